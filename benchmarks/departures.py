@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 
 from plyfit.analysis import predict_moves
-from plyfit.analysis.departures import find_departures
-from plyfit.analysis.kinds import kinds_of
-from plyfit.analysis.predictions import probabilities
 from plyfit.data import read_fits, read_moves
+from plyfit.measures.departures import find_departures
+from plyfit.measures.move_kinds import kinds_of
+from plyfit.measures.predictions import probabilities
 from plyfit.models import get_model
 
 HABIT, ODDS = "play next to the opponent's last move", 1.5

@@ -15,12 +15,12 @@ import pandas as pd
 from posteriors import kept_posteriors, table_of
 from search import benchmark_positions
 
-from plyfit.analysis.pooled_effects import pool_effects
-from plyfit.analysis.settings import Comparison
 from plyfit.data import read_moves
 from plyfit.fitting import ALL_MOVES, fit_moves, simulate_moves
 from plyfit.models import get_model
+from plyfit.population.effects import pool_effects
 from plyfit.seeds import derive_seed
+from plyfit.stats.settings import Comparison
 
 STOPPING_PROB = {"shallow": 0.1, "deep": 0.005}
 

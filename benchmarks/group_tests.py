@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 
 from plyfit.analysis import estimate_effects
-from plyfit.analysis.settings import Method
+from plyfit.stats.settings import Method
 
 Random = np.random.Generator
 Study = tuple[pd.DataFrame, np.ndarray]

@@ -24,12 +24,12 @@ import pandas as pd
 import search
 
 from plyfit import init
-from plyfit.analysis.intervals import with_measures
-from plyfit.analysis.reference import paper_positions
 from plyfit.data import read_moves
 from plyfit.fitting import FitSettings, calibration_ranks, fit_moves, score_fits, summarise_losses
 from plyfit.games.board import Board
 from plyfit.likelihood.divergence import kl_divergences
+from plyfit.measures.intervals import with_measures
+from plyfit.measures.reference import paper_positions
 from plyfit.models import Positions, get_model
 from plyfit.results.tables import read_table
 

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from plyfit.analysis.intervals import with_measures
-from plyfit.analysis.reference import paper_positions
 from plyfit.data import UNIT
 from plyfit.fitting.posterior import Posterior, fit_posterior
+from plyfit.measures.intervals import with_measures
+from plyfit.measures.reference import paper_positions
 from plyfit.models import get_model
 from plyfit.results.tables import KEY
 

@@ -18,15 +18,15 @@ import pandas as pd
 from scipy.optimize import brentq
 from scipy.special import ndtr, softmax
 
-from plyfit.analysis.pooled import pool_rows, quantities_of
-from plyfit.analysis.pooled_effects import mixture_interval, pool_effects
-from plyfit.analysis.settings import Comparison
 from plyfit.fitting.posterior import Posterior
 from plyfit.formula import parse_formula
+from plyfit.population.effects import mixture_interval, pool_effects
+from plyfit.population.pooled import pool_rows, quantities_of
 from plyfit.power.people import scaled
 from plyfit.power.plan import Plan
 from plyfit.power.precision import MOVES_A_GAME, default_precision, error_of, pooled
 from plyfit.results.tables import KEY
+from plyfit.stats.settings import Comparison
 
 LENGTHS = 60, 240
 CALIBRATED_ON, STUDIES, DRAWS = 25, 100, 200

@@ -11,12 +11,12 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr, ndtri
 
-from plyfit.analysis.mediation import INDIRECT, mediate
-from plyfit.analysis.norms import against_norms
-from plyfit.analysis.settings import Mediation, Norms
 from plyfit.fitting import Posterior
 from plyfit.likelihood.prior import Prior
+from plyfit.population.mediation import INDIRECT, mediate
+from plyfit.population.norms import against_norms
 from plyfit.results.tables import KEY
+from plyfit.stats.settings import Mediation, Norms
 
 PRIOR = Prior(np.array(["x"]), np.array(["linear"]), *np.array([[0.0], [1], [-9], [9]]), np.eye(1))
 STANDARD = ndtri((np.arange(400) + 0.5) / 400)[:, None]

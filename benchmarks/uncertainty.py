@@ -17,17 +17,17 @@ from posteriors import kept_posteriors, table_of
 from scipy.stats import ttest_ind
 
 from plyfit.analysis import tree_statistics
-from plyfit.analysis.intervals import interval_table
-from plyfit.analysis.pooled import pool_rows
-from plyfit.analysis.pooled_effects import mixture_interval, pool_effects
-from plyfit.analysis.population import population_tables
-from plyfit.analysis.reference import paper_positions
-from plyfit.analysis.settings import Comparison
 from plyfit.data import UNIT
 from plyfit.fitting.posterior import Posterior
 from plyfit.formula import parse_formula
+from plyfit.measures.intervals import interval_table
+from plyfit.measures.reference import paper_positions
 from plyfit.models import get_model
+from plyfit.population.effects import mixture_interval, pool_effects
+from plyfit.population.pooled import pool_rows
+from plyfit.population.summary import population_tables
 from plyfit.results.tables import KEY
+from plyfit.stats.settings import Comparison
 
 MODEL = get_model("main")
 OUTCOMES = ["lapse_rate", "planning_depth", "feature_drop"]

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pytest
 
-from plyfit.analysis.intervals import with_measures
 from plyfit.data import read_moves
 from plyfit.fitting import FitSettings, PosteriorSettings, fit_moves, fit_posterior
+from plyfit.measures.intervals import with_measures
 from plyfit.players import find_model
 from plyfit.provenance import FIT_VERSION
 

@@ -7,12 +7,12 @@ from typing import Annotated
 import numpy as np
 import typer
 
-from plyfit.analysis.reference import choose_positions
 from plyfit.cli.options import Measure, ModelBoard, ModelName, ModelsFile, Seed
 from plyfit.data import DataSettings
 from plyfit.games.board import Board
 from plyfit.games.drawing import describe_turn, draw_board
 from plyfit.io.progress import progress_bar
+from plyfit.measures.reference import choose_positions
 from plyfit.players import find_model
 from plyfit.power.people import default_people, true_values
 from plyfit.power.positions import PEOPLE, Crowd, telling_positions

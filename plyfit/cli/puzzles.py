@@ -5,11 +5,11 @@ from typing import Annotated
 
 import typer
 
-from plyfit.analysis.puzzles import PuzzleSettings, generate_puzzles
 from plyfit.cli.options import BoardName, Gravity, LineLength, Seed
 from plyfit.games.board import FOUR_IN_A_ROW, Board
 from plyfit.games.drawing import describe_turn, draw_board
 from plyfit.io.progress import progress_bar
+from plyfit.measures.puzzles import PuzzleSettings, generate_puzzles
 
 DEFAULTS = PuzzleSettings()
 

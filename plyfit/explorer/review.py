@@ -6,17 +6,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from plyfit.analysis.uncertainty import main_quantities
-from plyfit.analysis.wording import to_one_precision
 from plyfit.data import with_predictors
 from plyfit.errors import PlyfitError
 from plyfit.explorer.contents import MOVE, Contents, Person
 from plyfit.explorer.questions import ModelChoice, Name
 from plyfit.explorer.thinking import MOST_SECONDS, simulate_within
+from plyfit.measures.estimates import main_quantities
 from plyfit.models import Positions
 from plyfit.results.measures import title_of
 from plyfit.results.posteriors import ENDS
 from plyfit.settings import Settings
+from plyfit.stats.formatting import to_one_precision
 
 
 class Reviewed(Settings):

@@ -8,16 +8,6 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from plyfit.analysis.numbers import as_people, weighted_means
-from plyfit.analysis.person_intervals import (
-    around,
-    ends_of,
-    loss_margins,
-    rank_correlation_ends,
-    summary_margins,
-)
-from plyfit.analysis.predictions import prediction_scores, timed_moves
-from plyfit.analysis.summaries import SUMMARIES, summaries_by_unit
 from plyfit.data import UNIT
 from plyfit.figures.style import (
     BLACK,
@@ -30,7 +20,17 @@ from plyfit.figures.style import (
     styled,
 )
 from plyfit.games.board import Board
+from plyfit.measures.margins import (
+    around,
+    ends_of,
+    loss_margins,
+    rank_correlation_ends,
+    summary_margins,
+)
+from plyfit.measures.predictions import prediction_scores, timed_moves
+from plyfit.measures.summaries import SUMMARIES, summaries_by_unit
 from plyfit.results.tables import PERSON
+from plyfit.stats.numbers import as_people, weighted_means
 
 _LINES = {"person": (BLACK, "-"), "model": (ORANGE, "--"), "chance": (GREY, ":")}
 _TIME_BINS = 8

@@ -10,10 +10,10 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Circle, Rectangle
 from numpy.typing import ArrayLike
 
-from plyfit.analysis.departures import EXAMPLES
-from plyfit.analysis.predictions import probabilities, stones_on
 from plyfit.figures.style import BLACK, GREY, ORANGE, panels, shortened, styled
 from plyfit.games.board import Board, squares_of
+from plyfit.measures.departures import EXAMPLES
+from plyfit.measures.predictions import probabilities, stones_on
 
 LABELLED_FROM = 0.1
 

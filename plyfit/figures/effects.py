@@ -8,15 +8,15 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
-from plyfit.analysis.design import Untestable, complete_rows, outcome_values
-from plyfit.analysis.effects import person_numbers
-from plyfit.analysis.formula import Formula, Term, Variable, parse_formula
-from plyfit.analysis.numbers import mean_interval
-from plyfit.analysis.person_intervals import ends_of
-from plyfit.analysis.regression import Clustered, regress
 from plyfit.figures.style import BLACK, FEWEST_DOTS, draw_dots, panels, shortened, spread, styled
+from plyfit.formula import Formula, Term, Variable, parse_formula
+from plyfit.measures.margins import ends_of
 from plyfit.models.policy import Floats
 from plyfit.results.measures import title_of
+from plyfit.stats.design import Untestable, complete_rows, outcome_values
+from plyfit.stats.effects import person_numbers
+from plyfit.stats.numbers import mean_interval
+from plyfit.stats.regression import Clustered, regress
 
 _MARKERS = "Dso^vPX"
 _DASHES = ("-", "--", ":", "-.")

@@ -6,8 +6,6 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 
-from plyfit.analysis.numbers import in_natural_order
-from plyfit.analysis.person_intervals import ends_of
 from plyfit.data import UNIT
 from plyfit.figures.style import (
     BLACK,
@@ -21,8 +19,10 @@ from plyfit.figures.style import (
     styled,
     use_log_scale,
 )
+from plyfit.measures.margins import ends_of
 from plyfit.models import Model
 from plyfit.results.measures import title_of
+from plyfit.stats.numbers import in_natural_order
 
 DERIVED = ["planning_depth", "heuristic_quality"]
 MOST_TRACES = 200

@@ -5,10 +5,10 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from plyfit.analysis.model_comparison import compare_models, loss_differences
-from plyfit.analysis.person_intervals import around, difference_margins
 from plyfit.figures.style import BLACK, BLUE, GREY, draw_dots, panels, spread, styled
+from plyfit.measures.margins import around, difference_margins
 from plyfit.results.tables import PERSON
+from plyfit.stats.model_comparison import compare_models, loss_differences
 
 
 @styled()

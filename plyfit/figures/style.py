@@ -21,9 +21,9 @@ from matplotlib.ticker import (
 )
 from numpy.typing import ArrayLike
 
-from plyfit.analysis.numbers import correlation
 from plyfit.io.storage import atomic_path
 from plyfit.models.policy import Floats
+from plyfit.stats.numbers import correlation
 
 STYLE = Path(__file__).with_name("plyfit.mplstyle")
 BLUE, ORANGE, GREY, BLACK = "C0", "C1", "0.55", "0.1"

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from plyfit.analysis.uncertainty import main_quantities, taught_nothing
 from plyfit.figures.fits import has_log_scale
 from plyfit.figures.style import BLUE, GREY, ORANGE, panels, shortened, styled, use_log_scale
+from plyfit.measures.estimates import main_quantities, taught_nothing
 from plyfit.models import Model
 from plyfit.results.measures import title_of
 

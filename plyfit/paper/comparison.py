@@ -6,11 +6,11 @@ from typing import Any
 
 import pandas as pd
 
-from plyfit.analysis.numbers import mean_interval
-from plyfit.analysis.summaries import SUMMARIES, summary_correlations
+from plyfit.measures.summaries import SUMMARIES, summary_correlations
 from plyfit.paper import published
 from plyfit.paper.published import HUMAN_VS_HUMAN, LEARNING, PEOPLE, Estimate
 from plyfit.paper.quantities import caption_of, reliabilities, select, slope
+from plyfit.stats.numbers import mean_interval
 
 LOSS_MARGIN = 0.035
 """Both losses come from the same people, so the error over people (0.05) would be too lenient."""

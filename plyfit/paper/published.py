@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from plyfit.analysis.summaries import SUMMARIES
+from plyfit.measures.summaries import SUMMARIES
 
 
 class Estimate(NamedTuple):

@@ -2,12 +2,12 @@
 
 import pandas as pd
 
-from plyfit.analysis.effects import estimate_effects
-from plyfit.analysis.numbers import correlation
 from plyfit.data import UNIT
 from plyfit.paper.published import HUMAN_VS_HUMAN, MAIN, RELIABILITIES, Estimate
 from plyfit.results.fits import fold_means
 from plyfit.results.measures import title_of
+from plyfit.stats.effects import estimate_effects
+from plyfit.stats.numbers import correlation
 
 PARAMETERS = list(RELIABILITIES)
 

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from plyfit.analysis.trees import heuristic_quality
 from plyfit.errors import PlyfitError, unknown
+from plyfit.measures.trees import heuristic_quality
 from plyfit.models import Model, Positions, SearchPolicy
 from plyfit.models.parameters import PARAMETERS
 from plyfit.models.policy import Floats

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from plyfit.analysis.pooled import Pooled, pool_rows
 from plyfit.errors import PlyfitError, unknown
 from plyfit.fitting.posterior import Posterior
+from plyfit.population.pooled import Pooled, pool_rows
 from plyfit.power.people import scaled
 from plyfit.results.tables import KEY
 

@@ -6,14 +6,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from plyfit.analysis.formula import parse_formula
-from plyfit.analysis.model_comparison import confusion_matrix
-from plyfit.analysis.numbers import as_people, mean_interval
-from plyfit.analysis.participants import fit_flags
-from plyfit.analysis.person_intervals import ends_of
-from plyfit.analysis.predictions import probabilities, stones_on
-from plyfit.analysis.settings import Comparison
-from plyfit.analysis.uncertainty import is_pooled
 from plyfit.data import UNIT, safe_name
 from plyfit.data.context import counted
 from plyfit.figures.behaviour import (
@@ -27,12 +19,20 @@ from plyfit.figures.effects import captioned_effects
 from plyfit.figures.fits import MOST_TRACES, plot_agreement, plot_parameters, plot_traces
 from plyfit.figures.models import plot_confusion, plot_model_comparison
 from plyfit.figures.uncertainty import MOST_CONTRASTS, MOST_PEOPLE, plot_forest, plot_intervals
+from plyfit.formula import parse_formula
 from plyfit.games.board import Board
+from plyfit.measures.estimates import is_pooled
+from plyfit.measures.margins import ends_of
+from plyfit.measures.participants import fit_flags
+from plyfit.measures.predictions import probabilities, stones_on
 from plyfit.models import Model
 from plyfit.report.gallery import CaptionedFigure
 from plyfit.report.questions import departure_title
 from plyfit.results.measures import title_of
 from plyfit.results.tables import PERSON
+from plyfit.stats.model_comparison import confusion_matrix
+from plyfit.stats.numbers import as_people, mean_interval
+from plyfit.stats.settings import Comparison
 
 _AGREEMENTS = {
     "recovery": (

@@ -5,18 +5,18 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from plyfit.analysis.numbers import as_people
-from plyfit.analysis.pooled_effects import TRADE_OFF
-from plyfit.analysis.uncertainty import (
+from plyfit.data.context import counted
+from plyfit.measures.estimates import (
     is_pooled,
     main_quantities,
     taught_nothing,
 )
-from plyfit.analysis.wording import in_a_sentence, listed, number, p_value, source_of
-from plyfit.data.context import counted
+from plyfit.population.effects import TRADE_OFF
 from plyfit.report.questions import of_departures, of_mediation, of_norms, of_selection
 from plyfit.results.measures import MEASURES_WITH_INTERVALS, title_of
 from plyfit.results.tables import PERSON
+from plyfit.stats.formatting import in_a_sentence, listed, number, p_value, source_of
+from plyfit.stats.numbers import as_people
 
 ALPHA = 0.05
 MOST_EFFECTS = 12

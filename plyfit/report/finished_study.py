@@ -5,19 +5,19 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from plyfit.analysis.artefacts import NO_EFFECT, WIDER_PRIOR
-from plyfit.analysis.settings import StatisticsSettings
-from plyfit.analysis.uncertainty import is_pooled
 from plyfit.data import UNIT, DataSettings
 from plyfit.data.summary import count_people
 from plyfit.fitting import FitSettings
 from plyfit.fitting.posterior import PosteriorSettings
 from plyfit.games.board import Board
+from plyfit.measures.estimates import is_pooled
 from plyfit.models import Model
+from plyfit.population.artefacts import NO_EFFECT, WIDER_PRIOR
 from plyfit.results.comparisons import DEPARTURES, MEDIATION, MODEL_SELECTION, NORMS
 from plyfit.results.fits import ALL_MOVES
 from plyfit.results.posteriors import INTERVALS, POPULATION
 from plyfit.results.tables import PERSON
+from plyfit.stats.settings import StatisticsSettings
 
 
 def are_simulated(participants: pd.DataFrame) -> bool:

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from plyfit.analysis.wording import listed
 from plyfit.data import UNIT
 from plyfit.fitting import ALL_MOVES, FitSettings, assign_folds
 from plyfit.fitting.space import Space
 from plyfit.models.priors import NARROW_PRIOR, loadings_under
 from plyfit.report.finished_study import Results
+from plyfit.stats.formatting import listed
 
 _BADS = "Bayesian Adaptive Direct Search (Acerbi & Ma, 2017; Singh & Acerbi, 2024)"
 _SAMPLING = (

@@ -3,17 +3,17 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from plyfit.analysis.predictions import by_network
-from plyfit.analysis.ratings import numbered_levels
-from plyfit.analysis.wording import describe_tests
 from plyfit.arena.elo import FEWEST_TIED
 from plyfit.data.context import counted
+from plyfit.measures.predictions import by_network
+from plyfit.measures.ratings import numbered_levels
 from plyfit.provenance import __version__
 from plyfit.report.finished_study import Results
 from plyfit.report.fit_methods import describe_fits, listed
 from plyfit.report.posterior_methods import describe_pooling, describe_posteriors
 from plyfit.report.question_methods import describe_questions
 from plyfit.report.varying import describe_formulas, describe_times
+from plyfit.stats.formatting import describe_tests
 
 REFERENCES = {
     "Acerbi & Ma, 2017": (

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
-from plyfit.analysis.wording import number, to_one_precision
 from plyfit.data import UNIT, safe_name
 from plyfit.data.context import counted
 from plyfit.provenance import __version__
@@ -12,6 +11,7 @@ from plyfit.report.page import template
 from plyfit.report.questions import UNCERTAIN, percentile, standing
 from plyfit.report.tables import effect_notes
 from plyfit.results.measures import title_of
+from plyfit.stats.formatting import number, to_one_precision
 
 
 def norms_pages(

@@ -4,17 +4,17 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from plyfit.analysis.balance import imbalances
-from plyfit.analysis.intervals import UNSETTLED
-from plyfit.analysis.participants import fit_flags
-from plyfit.analysis.wording import listed
 from plyfit.data import UNIT
 from plyfit.data.context import counted, some_of
 from plyfit.data.summary import count_people, grave_notices
 from plyfit.likelihood.recipe import LARGEST_KL
+from plyfit.measures.intervals import UNSETTLED
+from plyfit.measures.participants import fit_flags
+from plyfit.report.balance import imbalances
 from plyfit.report.findings import ALPHA
 from plyfit.report.finished_study import Results
 from plyfit.results.tables import KEY
+from plyfit.stats.formatting import listed
 
 FEW_PEOPLE, FEW_MOVES = 5, 20
 MANY_AT_A_BOUND = 0.2

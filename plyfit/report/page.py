@@ -9,7 +9,6 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 
-from plyfit.analysis.wording import METHODS, source_of
 from plyfit.data.context import counted
 from plyfit.provenance import __version__
 from plyfit.report import question_tables, tables
@@ -18,6 +17,7 @@ from plyfit.report.finished_study import Results
 from plyfit.report.methods import CORRECTIONS, methods_paragraph, references
 from plyfit.report.notices import cautions, omissions, too_little
 from plyfit.report.questions import MEDIATION_ASSUMES
+from plyfit.stats.formatting import METHODS, source_of
 
 _CSS_PIXELS_A_PIXEL = 0.7
 

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from plyfit.analysis.artefacts import WIDTH
-from plyfit.analysis.balance import MOVES_RATIO
-from plyfit.analysis.pooled_effects import ALL_FREE
-from plyfit.analysis.uncertainty import is_pooled
-from plyfit.analysis.wording import listed
+from plyfit.measures.estimates import is_pooled
+from plyfit.population.artefacts import WIDTH
+from plyfit.population.effects import ALL_FREE
+from plyfit.report.balance import MOVES_RATIO
 from plyfit.report.finished_study import Results
 from plyfit.results.measures import MEASURES
+from plyfit.stats.formatting import listed
 
 _ENDS = np.array([[-1.96], [1.96]])
 

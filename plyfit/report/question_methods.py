@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from plyfit.analysis.mediation import AS_EXACT
-from plyfit.analysis.wording import listed
 from plyfit.data.context import counted
+from plyfit.population.mediation import AS_EXACT
 from plyfit.report.finished_study import Results
+from plyfit.stats.formatting import listed
 
 
 def describe_questions(results: Results) -> Iterator[str]:

@@ -2,12 +2,12 @@
 
 import pandas as pd
 
-from plyfit.analysis.departures import FEWEST_PEOPLE, LEAST_GAIN
-from plyfit.analysis.wording import p_value
 from plyfit.data.context import counted
+from plyfit.measures.departures import FEWEST_PEOPLE, LEAST_GAIN
 from plyfit.report.questions import UNCERTAIN, departure_title, percentile, probability, standing
 from plyfit.report.tables import WHO, Table, interval_texts, text_table
 from plyfit.results.measures import title_of
+from plyfit.stats.formatting import p_value
 
 
 def mediation(rows: pd.DataFrame) -> Table:

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from plyfit.analysis.mediation import INDIRECT, TOTAL
-from plyfit.analysis.norms import NOT_PLACED
-from plyfit.analysis.wording import in_a_sentence, number
 from plyfit.data.context import counted
+from plyfit.population.mediation import INDIRECT, TOTAL
+from plyfit.population.norms import NOT_PLACED
+from plyfit.stats.formatting import in_a_sentence, number
 
 CLEAR = 0.95
 """The protected exceedance probability from which a model counts as the most common."""

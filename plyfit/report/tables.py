@@ -7,15 +7,15 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from plyfit.analysis.numbers import as_people, mean_interval
-from plyfit.analysis.participants import fit_flags
-from plyfit.analysis.uncertainty import main_quantities, taught_nothing
-from plyfit.analysis.wording import listed, number, p_value
 from plyfit.data import COMPUTER, UNIT
+from plyfit.measures.estimates import main_quantities, taught_nothing
+from plyfit.measures.participants import fit_flags
 from plyfit.models import Model
 from plyfit.report.finished_study import Results
 from plyfit.results.measures import MEASURES, MEASURES_WITH_INTERVALS, title_of
 from plyfit.results.tables import KEY, PERSON
+from plyfit.stats.formatting import listed, number, p_value
+from plyfit.stats.numbers import as_people, mean_interval
 
 MOST_ROWS = 400
 _HEADLINE = [

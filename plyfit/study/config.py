@@ -15,9 +15,6 @@ from pydantic import (
     model_validator,
 )
 
-from plyfit.analysis.blunders import SolverSettings
-from plyfit.analysis.puzzles import PuzzleSettings
-from plyfit.analysis.settings import StatisticsSettings
 from plyfit.arena.settings import TournamentSettings
 from plyfit.data import DataSettings
 from plyfit.errors import InputError, PlyfitError
@@ -27,8 +24,11 @@ from plyfit.fitting.posterior import PosteriorSettings
 from plyfit.games.board import FOUR_IN_A_ROW
 from plyfit.io.config_file import Document, parse_document, read_document
 from plyfit.io.files import read_text
+from plyfit.measures.blunders import SolverSettings
+from plyfit.measures.puzzles import PuzzleSettings
 from plyfit.players.strategy import strategy_files
 from plyfit.settings import OneOrMore, Settings, mistakes
+from plyfit.stats.settings import StatisticsSettings
 from plyfit.study.given import GivenFits
 from plyfit.study.job import NamedBoard
 

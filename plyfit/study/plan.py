@@ -5,7 +5,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from plyfit.analysis.wording import listed
 from plyfit.errors import PlyfitError, unknown
 from plyfit.fitting.settings import PRESETS
 from plyfit.games.board import FOUR_IN_A_ROW
@@ -16,6 +15,7 @@ from plyfit.players import find_model
 from plyfit.provenance import digest, fit_key
 from plyfit.results.fits import ALL_MOVES
 from plyfit.seeds import derive_seed
+from plyfit.stats.formatting import listed
 from plyfit.study.config import StudyConfig
 from plyfit.study.inputs import summarise_inputs
 from plyfit.study.likelihoods import LikelihoodPlan

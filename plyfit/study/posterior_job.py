@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from plyfit.analysis.intervals import with_measures
 from plyfit.errors import PlyfitError
 from plyfit.fitting.posterior import Posterior, PosteriorSettings, fit_posterior
 from plyfit.io.storage import atomic_path
+from plyfit.measures.intervals import with_measures
 from plyfit.results.posteriors import read_arrays, write_arrays
 from plyfit.study.job import Job
 from plyfit.study.unit_job import PlannedModel

@@ -3,8 +3,8 @@
 import math
 from typing import Any
 
-from plyfit.analysis.formula import parse_formula
 from plyfit.errors import PlyfitError
+from plyfit.formula import parse_formula
 from plyfit.provenance import FIT_VERSION, digest
 from plyfit.results.measures import QUALITY, SEARCH
 from plyfit.study.plan import SHORT_SECONDS, Study

@@ -12,9 +12,9 @@ from pathlib import Path
 
 from snakemake.logging import logger
 
-from plyfit.analysis.balance import imbalances
 from plyfit.data.context import some_of
 from plyfit.errors import PlyfitError
+from plyfit.report.balance import imbalances
 from plyfit.report.findings import TABLES, findings
 from plyfit.report.notices import UNEQUAL, too_little
 from plyfit.results.tables import read_table

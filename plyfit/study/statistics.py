@@ -8,18 +8,18 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
-from plyfit.analysis.participants import own_columns, sheet_names
-from plyfit.analysis.reference import PAPER_FILE
-from plyfit.analysis.settings import Comparison, Mediation, Norms
 from plyfit.data import COMPUTER, person_of, read_small_table
 from plyfit.data.context import some_of
 from plyfit.data.summary import grave_notices
 from plyfit.errors import InputError, Problem, unknown
 from plyfit.games.board import FOUR_IN_A_ROW
+from plyfit.measures.participants import own_columns, sheet_names
+from plyfit.measures.reference import PAPER_FILE
 from plyfit.models import Model
 from plyfit.provenance import digest, file_digest
 from plyfit.report.finished_study import Setup
 from plyfit.results.measures import QUALITY, SEARCH
+from plyfit.stats.settings import Comparison, Mediation, Norms
 from plyfit.study.plan import Study
 
 logger = logging.getLogger(__name__)

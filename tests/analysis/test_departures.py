@@ -5,12 +5,12 @@ import pandas as pd
 import pytest
 
 from plyfit.analysis import predict_moves, simulated_positions
-from plyfit.analysis.departures import departure_examples, find_departures
-from plyfit.analysis.kinds import kinds_of
-from plyfit.analysis.predictions import probabilities
 from plyfit.data.predictors import last_moves
 from plyfit.figures.boards import plot_departures
 from plyfit.games.board import FOUR_IN_A_ROW, squares_of
+from plyfit.measures.departures import departure_examples, find_departures
+from plyfit.measures.move_kinds import kinds_of
+from plyfit.measures.predictions import probabilities
 from plyfit.models import get_model
 from plyfit.report import question_tables
 from plyfit.report.question_tables import departures_verdict

@@ -6,11 +6,11 @@ import pytest
 from scipy import stats
 
 from plyfit.analysis import estimate_effects
-from plyfit.analysis.effects import run_comparisons
-from plyfit.analysis.formula import parse_formula
-from plyfit.analysis.settings import Comparison
 from plyfit.errors import PlyfitError
+from plyfit.formula import parse_formula
 from plyfit.results.fits import fold_means
+from plyfit.stats.effects import run_comparisons
+from plyfit.stats.settings import Comparison
 
 
 def study(people=20, conditions=("a", "b"), seed=0):

@@ -7,13 +7,13 @@ import statsmodels.api as sm
 from scipy import stats
 
 from plyfit.analysis import compare_models, estimate_effects
-from plyfit.analysis.design import build_design
-from plyfit.analysis.effects import run_comparisons
-from plyfit.analysis.formula import parse_formula
-from plyfit.analysis.settings import Comparison, StatisticsSettings
-from plyfit.analysis.wording import describe_tests
 from plyfit.errors import PlyfitError
+from plyfit.formula import parse_formula
 from plyfit.report.findings import findings
+from plyfit.stats.design import build_design
+from plyfit.stats.effects import run_comparisons
+from plyfit.stats.formatting import describe_tests
+from plyfit.stats.settings import Comparison, StatisticsSettings
 
 
 def study(people=30, conditions="ab", seed=0):

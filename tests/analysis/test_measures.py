@@ -12,14 +12,14 @@ from plyfit.analysis import (
     summary_statistics,
     tree_statistics,
 )
-from plyfit.analysis.numbers import weighted_means
-from plyfit.analysis.predictions import probabilities
-from plyfit.analysis.reference import choose_positions
-from plyfit.analysis.summaries import SUMMARIES, square_statistics
 from plyfit.data import DataSettings, read_fits, read_moves
 from plyfit.errors import PlyfitError
 from plyfit.games.board import CONNECT_FOUR, FOUR_IN_A_ROW
+from plyfit.measures.predictions import probabilities
+from plyfit.measures.reference import choose_positions
+from plyfit.measures.summaries import SUMMARIES, square_statistics
 from plyfit.models import Positions, get_model
+from plyfit.stats.numbers import weighted_means
 
 
 def stones(*squares):
@@ -133,7 +133,7 @@ def test_without_a_download_only_the_default_positions_are_replaced(monkeypatch,
         raise PlyfitError(f"{name} could not be downloaded")
 
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("plyfit.analysis.reference.fetch_pinned", offline)
+    monkeypatch.setattr("plyfit.measures.reference.fetch_pinned", offline)
     positions = choose_positions(None, FOUR_IN_A_ROW, DataSettings())
     assert positions.attrs["origin"] == "simulated"
     assert "data/raw" in positions.attrs["problem"]

@@ -6,18 +6,18 @@ import pandas as pd
 import pytest
 
 from plyfit.analysis import participant_table, simulated_positions, tree_statistics
-from plyfit.analysis.effects import run_comparisons
-from plyfit.analysis.participants import own_columns
-from plyfit.analysis.settings import StatisticsSettings
 from plyfit.data import UNIT, DataSettings
 from plyfit.data.ids import NO_IDS
 from plyfit.data.repeats import TWICE
 from plyfit.errors import PlyfitError
 from plyfit.fitting import FitSettings, assign_folds, fit_moves
+from plyfit.measures.participants import own_columns
 from plyfit.players import find_model
 from plyfit.report.finished_study import Results, Setup
 from plyfit.report.fit_methods import describe_fits
 from plyfit.report.notices import cautions
+from plyfit.stats.effects import run_comparisons
+from plyfit.stats.settings import StatisticsSettings
 
 
 @pytest.fixture(scope="module")

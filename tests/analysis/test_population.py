@@ -7,15 +7,15 @@ import pandas as pd
 import pytest
 from scipy.linalg import block_diag
 
-from plyfit.analysis.mediation import TO_MEDIATOR, mediate
-from plyfit.analysis.pooled import NUMBER_OF_MOVES
-from plyfit.analysis.pooled_effects import ALL_FREE, TRADE_OFF, pool_effects
-from plyfit.analysis.population import FEW_PEOPLE, population_tables
-from plyfit.analysis.settings import Comparison, Mediation
 from plyfit.data import UNIT
 from plyfit.fitting.posterior import Posterior
 from plyfit.likelihood.prior import Prior
+from plyfit.population.effects import ALL_FREE, TRADE_OFF, pool_effects
 from plyfit.population.hierarchy import Hierarchy, Units
+from plyfit.population.mediation import TO_MEDIATOR, mediate
+from plyfit.population.pooled import NUMBER_OF_MOVES
+from plyfit.population.summary import FEW_PEOPLE, population_tables
+from plyfit.stats.settings import Comparison, Mediation
 
 # Moves show the sum of the two parameters well, and their difference less so.
 SENSES = np.array([[3.0, 3.0], [1.0, -1.0]])

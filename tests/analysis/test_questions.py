@@ -8,16 +8,16 @@ import pytest
 from scipy import stats
 from scipy.special import gammaln, ndtr, ndtri
 
-from plyfit.analysis.mediation import AS_EXACT, mediate
-from plyfit.analysis.model_selection import random_effects, select_models
-from plyfit.analysis.norms import against_norms, percentile_draws
-from plyfit.analysis.settings import Mediation, Norms
 from plyfit.errors import PlyfitError
 from plyfit.fitting import Posterior
 from plyfit.likelihood.prior import Prior
+from plyfit.population.mediation import AS_EXACT, mediate
+from plyfit.population.norms import against_norms, percentile_draws
 from plyfit.report.norms_page import norms_pages
 from plyfit.report.questions import of_mediation, of_norms, of_selection
 from plyfit.results.tables import KEY
+from plyfit.stats.model_selection import random_effects, select_models
+from plyfit.stats.settings import Mediation, Norms
 
 PRIOR = Prior(np.array(["x"]), np.array(["linear"]), *np.array([[0.0], [1], [-9], [9]]), np.eye(1))
 STANDARD = ndtri((np.arange(400) + 0.5) / 400)

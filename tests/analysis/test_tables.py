@@ -4,8 +4,8 @@ import pytest
 from scipy import stats
 
 from plyfit.analysis import compare_models, confusion_matrix, participant_table, rate_participants
-from plyfit.analysis.sharing import pseudonyms, shareable_tables
 from plyfit.data import UNIT
+from plyfit.study.sharing import pseudonyms, shareable_tables
 
 
 def losses(**by_model):

@@ -4,11 +4,11 @@ import zipfile
 import pytest
 
 from plyfit.analysis import rate_participants
-from plyfit.analysis.sharing import pseudonyms, shareable_tables
 from plyfit.data import UNIT, DataSettings, load_dataset, person_of, read_moves
 from plyfit.errors import PlyfitError
 from plyfit.explorer.record import Download, tabulate
 from plyfit.formula import Variable
+from plyfit.study.sharing import pseudonyms, shareable_tables
 
 
 @pytest.fixture

@@ -10,8 +10,6 @@ from plyfit.analysis import (
     rate_participants,
     simulated_positions,
 )
-from plyfit.analysis.effects import run_comparisons
-from plyfit.analysis.settings import Comparison, StatisticsSettings
 from plyfit.data import UNIT, DataSettings
 from plyfit.fitting import FitSettings
 from plyfit.models import get_model
@@ -19,6 +17,8 @@ from plyfit.report.captions import effect_figures
 from plyfit.report.finished_study import Results, Setup
 from plyfit.report.gallery import save_gallery
 from plyfit.report.page import render_report
+from plyfit.stats.effects import run_comparisons
+from plyfit.stats.settings import Comparison, StatisticsSettings
 
 LONG_NAME = "years_of_playing_any_board_game_at_all_in_a_club"
 

@@ -7,19 +7,19 @@ import pandas as pd
 import pytest
 from scipy.special import ndtri
 
-from plyfit.analysis.intervals import TAUGHT_NOTHING, interval_table, with_measures
-from plyfit.analysis.pooled_effects import NOT_POOLED, mixture_interval, pool_effects
-from plyfit.analysis.reference import simulated_positions
-from plyfit.analysis.settings import Comparison
 from plyfit.errors import PlyfitError
 from plyfit.fitting import FitSettings, calibration_ranks, simulate_moves
 from plyfit.fitting.posterior import Posterior, PosteriorSettings, fit_posterior
 from plyfit.likelihood import LearntLikelihood
 from plyfit.likelihood.prior import Prior
+from plyfit.measures.intervals import TAUGHT_NOTHING, interval_table, with_measures
+from plyfit.measures.reference import simulated_positions
 from plyfit.models import Positions, get_model
 from plyfit.models.parameters import Parameter
+from plyfit.population.effects import NOT_POOLED, mixture_interval, pool_effects
 from plyfit.population.pooling import pool
 from plyfit.results.tables import KEY
+from plyfit.stats.settings import Comparison
 
 MAIN = get_model("main")
 

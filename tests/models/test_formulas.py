@@ -9,11 +9,11 @@ import pytest
 from scipy.special import expit, logit
 
 import plyfit
-from plyfit.analysis.depth_curves import depth_curves
 from plyfit.data import suited_to, with_predictors
 from plyfit.errors import PlyfitError
 from plyfit.fitting import simulate_moves
 from plyfit.games.board import FOUR_IN_A_ROW
+from plyfit.measures.depth_curves import depth_curves
 from plyfit.models import Positions, get_model
 from plyfit.models.builtin import BUILT_IN
 from plyfit.models.declaration import Declaration

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from plyfit.analysis.pooled_effects import mixture_interval
+from plyfit.population.effects import mixture_interval
 from plyfit.population.pooling import pool
 from plyfit.power.plan import Plan
 from plyfit.power.precision import Precision, default_precision

@@ -17,6 +17,7 @@ REMOVED: dict[str, list[str]] = {
     "Policy.expect_hits": ["*expect_hits*"],
     "Policy.lapse_slopes": ["*lapse_slopes*"],
     "SearchPolicy.bin_chances": ["*bin_chances*"],
+    "plyfit.storage": ["plyfit.storage*"],
     "Model.basins": ["* lacks basins", "plyfit.models:Model: basins is gone"],
 }
 """Each name as CHANGELOG.md spells it, with the breaks that test_surface.py reports for it.

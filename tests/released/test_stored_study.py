@@ -18,7 +18,6 @@ import pyarrow.parquet
 import pytest
 import yaml
 
-from plyfit.analysis.sharing import pseudonyms, shareable_tables
 from plyfit.data import read_fits, read_moves
 from plyfit.errors import PlyfitError
 from plyfit.fitting import FitSettings, Posterior, assign_folds
@@ -26,6 +25,7 @@ from plyfit.games import FOUR_IN_A_ROW
 from plyfit.models import get_model
 from plyfit.study.given import rescore
 from plyfit.study.job import Job
+from plyfit.study.sharing import pseudonyms, shareable_tables
 
 from . import readings, task
 from .releases import RELEASES

@@ -7,8 +7,8 @@ from matplotlib.collections import PolyCollection
 from scipy import stats
 
 from plyfit.analysis import estimate_effects
-from plyfit.analysis.person_intervals import difference_margins, ends_of
 from plyfit.figures import plot_effects, plot_intervals
+from plyfit.measures.margins import difference_margins, ends_of
 from plyfit.models import get_model
 
 AGE, DEPTH = np.arange(20.0, 70, 5), np.array([3, 1, 4, 1, 5, 9, 2, 6, 5, 7.0])

@@ -4,16 +4,16 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from plyfit.analysis.balance import imbalances
-from plyfit.analysis.effects import run_comparisons
-from plyfit.analysis.intervals import TAUGHT_NOTHING
-from plyfit.analysis.settings import Comparison
-from plyfit.analysis.uncertainty import with_intervals
 from plyfit.data import UNIT
+from plyfit.measures.estimates import with_intervals
+from plyfit.measures.intervals import TAUGHT_NOTHING
+from plyfit.report.balance import imbalances
 from plyfit.report.findings import findings
 from plyfit.report.notices import too_little
 from plyfit.results.comparisons import MODEL_COMPARISON
 from plyfit.results.tables import KEY
+from plyfit.stats.effects import run_comparisons
+from plyfit.stats.settings import Comparison
 
 NO_RIVALS = pd.DataFrame(columns=MODEL_COMPARISON)
 

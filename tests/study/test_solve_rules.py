@@ -1,8 +1,8 @@
 import pandas as pd
 import pytest
 
-from plyfit.analysis.blunders import judge_moves
 from plyfit.games.board import FOUR_IN_A_ROW
+from plyfit.measures.blunders import judge_moves
 from plyfit.results.tables import read_table
 from plyfit.study.unit_cache import CACHE
 

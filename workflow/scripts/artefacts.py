@@ -1,8 +1,8 @@
 from collections import defaultdict
 
-from plyfit.analysis.artefacts import artefact_table
-from plyfit.analysis.settings import Comparison
 from plyfit.fitting import Posterior
+from plyfit.population.artefacts import artefact_table
+from plyfit.stats.settings import Comparison
 from plyfit.study.job import Job
 from plyfit.study.posterior_job import read_posteriors
 

@@ -1,5 +1,5 @@
-from plyfit.analysis.blunders import blunder_rates, judge_moves
 from plyfit.data import UNIT
+from plyfit.measures.blunders import blunder_rates, judge_moves
 from plyfit.study.job import Job
 from plyfit.study.unit_cache import CACHE, by_unit
 

@@ -1,6 +1,6 @@
 from plyfit.analysis import tree_statistics
-from plyfit.analysis.settings import StatisticsSettings
 from plyfit.results.tables import KEY, stack
+from plyfit.stats.settings import StatisticsSettings
 from plyfit.study.job import Job
 from plyfit.study.unit_cache import CACHE, by_unit
 

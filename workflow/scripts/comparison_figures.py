@@ -1,8 +1,8 @@
 from itertools import chain
 
-from plyfit.analysis.settings import Comparison
 from plyfit.report.captions import departure_figures, effect_figures, model_figures
 from plyfit.report.gallery import save_gallery
+from plyfit.stats.settings import Comparison
 from plyfit.study.job import Job
 
 

@@ -1,11 +1,11 @@
 import pandas as pd
 
 from plyfit.analysis import compare_models, differing_boards
-from plyfit.analysis.departures import departure_examples, find_departures
-from plyfit.analysis.effects import run_comparisons
-from plyfit.analysis.model_selection import select_models
-from plyfit.analysis.settings import Comparison
+from plyfit.measures.departures import departure_examples, find_departures
 from plyfit.results.tables import read_table, stack
+from plyfit.stats.effects import run_comparisons
+from plyfit.stats.model_selection import select_models
+from plyfit.stats.settings import Comparison
 from plyfit.study.job import Job
 
 

@@ -1,4 +1,4 @@
-from plyfit.analysis.depth_curves import depth_curves
+from plyfit.measures.depth_curves import depth_curves
 from plyfit.report.gallery import save_gallery
 from plyfit.report.varying import curve_figures
 from plyfit.study.job import Job

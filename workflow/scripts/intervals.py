@@ -1,5 +1,5 @@
-from plyfit.analysis.intervals import interval_table
 from plyfit.fitting.posterior import PosteriorSettings
+from plyfit.measures.intervals import interval_table
 from plyfit.study.job import Job
 from plyfit.study.posterior_job import check_positions, read_posteriors
 

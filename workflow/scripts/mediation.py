@@ -1,5 +1,5 @@
-from plyfit.analysis.mediation import mediate
-from plyfit.analysis.settings import Mediation
+from plyfit.population.mediation import mediate
+from plyfit.stats.settings import Mediation
 from plyfit.study.job import Job
 from plyfit.study.posterior_job import read_posteriors
 

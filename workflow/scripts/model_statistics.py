@@ -1,13 +1,13 @@
 from typing import Any
 
 from plyfit.analysis import predict_moves, prediction_scores, summary_statistics, tree_statistics
-from plyfit.analysis.predictions import TRUST
-from plyfit.analysis.settings import StatisticsSettings
 from plyfit.likelihood import LearntLikelihood
 from plyfit.likelihood.recipe import shipped_likelihood
+from plyfit.measures.predictions import TRUST
 from plyfit.results.fits import fold_means
 from plyfit.results.measures import QUALITY, SEARCH
 from plyfit.results.tables import KEY
+from plyfit.stats.settings import StatisticsSettings
 from plyfit.study.job import Job
 from plyfit.study.unit_cache import CACHE, by_unit
 

@@ -1,10 +1,10 @@
-from plyfit.analysis.norms import against_norms
-from plyfit.analysis.settings import Norms
 from plyfit.fitting.posterior import PosteriorSettings
 from plyfit.io.storage import atomic_path
+from plyfit.population.norms import against_norms
 from plyfit.report.finished_study import are_simulated
 from plyfit.report.norms_page import norms_pages
 from plyfit.report.notices import about_the_data
+from plyfit.stats.settings import Norms
 from plyfit.study.job import Job
 from plyfit.study.posterior_job import read_posteriors
 

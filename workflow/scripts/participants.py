@@ -1,5 +1,5 @@
 from plyfit.analysis import participant_table, rate_participants
-from plyfit.analysis.uncertainty import with_intervals
+from plyfit.measures.estimates import with_intervals
 from plyfit.study.job import Job
 
 

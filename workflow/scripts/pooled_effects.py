@@ -1,5 +1,5 @@
-from plyfit.analysis.pooled_effects import pool_effects
-from plyfit.analysis.settings import Comparison
+from plyfit.population.effects import pool_effects
+from plyfit.stats.settings import Comparison
 from plyfit.study.job import Job
 from plyfit.study.posterior_job import read_posteriors
 

@@ -1,6 +1,6 @@
-from plyfit.analysis.population import population_tables
-from plyfit.analysis.settings import Comparison
 from plyfit.fitting.posterior import PosteriorSettings
+from plyfit.population.summary import population_tables
+from plyfit.stats.settings import Comparison
 from plyfit.study.job import Job
 from plyfit.study.posterior_job import read_posteriors
 

@@ -1,4 +1,4 @@
-from plyfit.analysis.puzzles import PuzzleSettings, generate_puzzles
+from plyfit.measures.puzzles import PuzzleSettings, generate_puzzles
 from plyfit.study.job import Job
 
 

@@ -1,8 +1,8 @@
 import shutil
 
 from plyfit.analysis import exact_values
-from plyfit.analysis.reference import choose_positions
 from plyfit.data import DataSettings
+from plyfit.measures.reference import choose_positions
 from plyfit.study.job import Job
 
 

@@ -1,6 +1,6 @@
-from plyfit.analysis.sharing import pseudonyms, shareable_tables
 from plyfit.data import write_csv
 from plyfit.study.job import Job
+from plyfit.study.sharing import pseudonyms, shareable_tables
 
 
 def main(job: Job, sheet_columns: list[str]) -> None:

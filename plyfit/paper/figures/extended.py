@@ -5,12 +5,12 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from plyfit.analysis.model_comparison import differing_boards
 from plyfit.figures.behaviour import plot_summaries_by_person, plot_summaries_by_stones
 from plyfit.figures.boards import plot_boards
 from plyfit.figures.models import plot_model_comparison
 from plyfit.figures.style import BLACK, BLUE, GREY, ORANGE, label_panel, panels, styled
 from plyfit.games.board import FOUR_IN_A_ROW
+from plyfit.measures.disagreement import differing_boards
 from plyfit.paper.published import MAIN, RELIABILITIES
 from plyfit.paper.quantities import (
     fold_trade_offs,

@@ -6,11 +6,11 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from plyfit.analysis.predictions import probabilities, stones_on
 from plyfit.figures.behaviour import draw_against_chance, draw_response_times
 from plyfit.figures.boards import draw_position
 from plyfit.figures.style import BLUE, ORANGE, label_panel, panels, styled
 from plyfit.games.board import FOUR_IN_A_ROW
+from plyfit.measures.predictions import probabilities, stones_on
 from plyfit.paper.comparison import written
 from plyfit.paper.published import LEARNING, SLOPES, TIME_PRESSURE, Estimate
 from plyfit.paper.quantities import caption_of, select, slope

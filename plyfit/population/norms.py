@@ -11,30 +11,30 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from plyfit.analysis.balance import MOVES_RATIO
-from plyfit.analysis.design import Untestable, build_design, variable_values
-from plyfit.analysis.formula import Formula, Variable
-from plyfit.analysis.intervals import TAUGHT_NOTHING, interval_table, median_and_ends
-from plyfit.analysis.numbers import as_people
-from plyfit.analysis.plausible import (
-    FEWEST_SPARE,
-    has_quantity,
-    plausible_scores,
-    posterior_of_rows,
-)
-from plyfit.analysis.regression import is_full_rank
-from plyfit.analysis.settings import Norms
-from plyfit.analysis.wording import listed, number
 from plyfit.data import UNIT
 from plyfit.data.context import counted
 from plyfit.data.covariates import loosely
 from plyfit.errors import PlyfitError, unknown
 from plyfit.fitting.posterior import Posterior
+from plyfit.formula import Formula, Variable
+from plyfit.measures.intervals import TAUGHT_NOTHING, interval_table, median_and_ends
 from plyfit.models.policy import Floats
+from plyfit.population.plausible import (
+    FEWEST_SPARE,
+    has_quantity,
+    plausible_scores,
+    posterior_of_rows,
+)
 from plyfit.results.comparisons import NORMS
 from plyfit.results.posteriors import ENDS
 from plyfit.results.tables import KEY, PERSON
 from plyfit.seeds import derive_seed
+from plyfit.stats.design import Untestable, build_design, variable_values
+from plyfit.stats.formatting import listed, number
+from plyfit.stats.numbers import as_people
+from plyfit.stats.regression import is_full_rank
+from plyfit.stats.remarks import MOVES_RATIO
+from plyfit.stats.settings import Norms
 
 USUAL_MEASURES = ("planning_depth", "feature_drop", "heuristic_quality")
 FEWEST_MOVES = 20

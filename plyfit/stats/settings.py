@@ -7,8 +7,8 @@ from typing import Annotated, Any, Literal, Self, get_args
 import pandas as pd
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
-from plyfit.analysis.formula import Formula, parse_formula
 from plyfit.errors import PlyfitError, unknown
+from plyfit.formula import Formula, parse_formula
 from plyfit.settings import OneOrMore, Settings
 
 Check = Literal["recovery", "reliability", "model_recovery", "artefacts"]

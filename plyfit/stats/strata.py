@@ -8,9 +8,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from plyfit.analysis.layout import FEWEST_PEOPLE, Layout, Plan
-from plyfit.analysis.regression import Clustered, Estimate, combined, regress
 from plyfit.models.policy import Floats
+from plyfit.stats.regression import Clustered, Estimate, combined, regress
+from plyfit.stats.terms import FEWEST_PEOPLE, Layout, Plan
 
 
 class Strata:

@@ -10,8 +10,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from plyfit.analysis import remarks
-from plyfit.analysis.design import (
+from plyfit.data import UNIT
+from plyfit.errors import PlyfitError
+from plyfit.formula import Formula, Variable, parse_formula
+from plyfit.results.comparisons import EFFECTS
+from plyfit.results.tables import PERSON
+from plyfit.stats import remarks
+from plyfit.stats.design import (
     Contrast,
     Design,
     Untestable,
@@ -19,17 +24,12 @@ from plyfit.analysis.design import (
     design_of,
     outcome_values,
 )
-from plyfit.analysis.formula import Formula, Variable, parse_formula
-from plyfit.analysis.layout import Layout, People, Plan
-from plyfit.analysis.numbers import adjusted, as_people
-from plyfit.analysis.regression import Estimate
-from plyfit.analysis.settings import Comparison, Method, check_method
-from plyfit.analysis.strata import Strata
-from plyfit.analysis.wording import number
-from plyfit.data import UNIT
-from plyfit.errors import PlyfitError
-from plyfit.results.comparisons import EFFECTS
-from plyfit.results.tables import PERSON
+from plyfit.stats.formatting import number
+from plyfit.stats.numbers import adjusted, as_people
+from plyfit.stats.regression import Estimate
+from plyfit.stats.settings import Comparison, Method, check_method
+from plyfit.stats.strata import Strata
+from plyfit.stats.terms import Layout, People, Plan
 
 _FEWEST_DF = 2
 

@@ -6,18 +6,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from plyfit.analysis.design import Untestable, complete_rows
-from plyfit.analysis.effects import person_numbers
-from plyfit.analysis.intervals import median_and_ends
-from plyfit.analysis.pooled import Pooled, pool_rows, quantities_of
-from plyfit.analysis.settings import Comparison
 from plyfit.data import UNIT
 from plyfit.fitting.posterior import Posterior
 from plyfit.formula import Formula, Term, Variable, parse_formula
 from plyfit.likelihood.blas import one_thread
+from plyfit.measures.intervals import median_and_ends
+from plyfit.population.pooled import Pooled, pool_rows, quantities_of
 from plyfit.results.posteriors import POOLED, POPULATION
 from plyfit.results.tables import KEY, stack
 from plyfit.seeds import derive_seed
+from plyfit.stats.design import Untestable, complete_rows
+from plyfit.stats.effects import person_numbers
+from plyfit.stats.settings import Comparison
 
 FEWEST_PEOPLE = 8
 FEW_PEOPLE = f"with fewer than {FEWEST_PEOPLE} people, this rests largely on the prior"

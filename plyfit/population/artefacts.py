@@ -5,16 +5,16 @@ from functools import partial
 
 import pandas as pd
 
-from plyfit.analysis.design import Untestable
-from plyfit.analysis.effects import corrected
-from plyfit.analysis.formula import Formula, parse_formula
-from plyfit.analysis.pooled import pool_rows, quantities_of
-from plyfit.analysis.pooled_effects import pool_effects
-from plyfit.analysis.settings import Comparison
-from plyfit.analysis.uncertainty import is_pooled
 from plyfit.fitting.posterior import Posterior
+from plyfit.formula import Formula, parse_formula
+from plyfit.measures.estimates import is_pooled
+from plyfit.population.effects import pool_effects
+from plyfit.population.pooled import pool_rows, quantities_of
 from plyfit.results.tables import stack
 from plyfit.seeds import derive_seed
+from plyfit.stats.design import Untestable
+from plyfit.stats.effects import corrected
+from plyfit.stats.settings import Comparison
 
 NO_EFFECT, WIDER_PRIOR = "no effect", "wider prior"
 WIDTH = 3

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 import pandas as pd
 
-from plyfit.analysis.design import Untestable
-from plyfit.analysis.regression import Ints
 from plyfit.fitting.posterior import Posterior
 from plyfit.models.policy import Floats
 from plyfit.population.pooling import MOST_PREDICTORS, pool
 from plyfit.results.tables import KEY
+from plyfit.stats.design import Untestable
+from plyfit.stats.regression import Ints
 
 FEWEST_SPARE = 4
 """People beyond a regression's coefficients. With fewer, its interval rests on normality alone."""

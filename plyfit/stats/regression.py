@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from plyfit.analysis.design import Untestable
 from plyfit.models.policy import Floats
+from plyfit.stats.design import Untestable
 
 Ints = NDArray[np.intp]
 

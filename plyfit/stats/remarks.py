@@ -5,13 +5,15 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from plyfit.analysis.design import outcome_values, variable_values
-from plyfit.analysis.formula import Formula, Term, Variable
-from plyfit.analysis.layout import Layout
-from plyfit.analysis.numbers import as_people
-from plyfit.analysis.wording import listed, number
+from plyfit.formula import Formula, Term, Variable
 from plyfit.results.tables import PERSON
+from plyfit.stats.design import outcome_values, variable_values
+from plyfit.stats.formatting import listed, number
+from plyfit.stats.numbers import as_people
+from plyfit.stats.terms import Layout
 
+MOVES_RATIO = 1.5
+"""Numbers of moves that differ by this factor can pass for a difference between people."""
 _MOST_CODES = 8
 _MATTERS = 1.5
 """An error variance that is wrong by this factor turns 5% false positives into 11%, or 2%."""

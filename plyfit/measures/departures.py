@@ -7,16 +7,16 @@ ranked one at a time: the model is given a bias for the worst one, and the rest 
 import numpy as np
 import pandas as pd
 
-from plyfit.analysis.effects import person_numbers
-from plyfit.analysis.kinds import Flags, kinds_of
-from plyfit.analysis.numbers import adjusted
-from plyfit.analysis.predictions import probabilities
-from plyfit.analysis.regression import Ints
 from plyfit.data.predictors import last_moves
 from plyfit.games.board import Board
+from plyfit.measures.move_kinds import Flags, kinds_of
+from plyfit.measures.predictions import probabilities
 from plyfit.models import Positions
 from plyfit.models.policy import Floats
 from plyfit.results.comparisons import DEPARTURES
+from plyfit.stats.effects import person_numbers
+from plyfit.stats.numbers import adjusted
+from plyfit.stats.regression import Ints
 
 FEWEST_PEOPLE, MOST_RANKED, EXAMPLES = 5, 4, 3
 LEAST_GAIN = 0.005

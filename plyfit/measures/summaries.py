@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from plyfit.analysis.numbers import correlation, weighted_means
-from plyfit.analysis.predictions import probabilities, stones_on
 from plyfit.data import UNIT
 from plyfit.games.board import Board
+from plyfit.measures.predictions import probabilities, stones_on
 from plyfit.models import Positions
 from plyfit.models.policy import Floats
+from plyfit.stats.numbers import correlation, weighted_means
 
 SUMMARIES = {
     "distance_to_center": "Distance to the centre",

@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from plyfit.analysis.numbers import as_people
-from plyfit.analysis.summaries import SUMMARIES, summaries_by_unit
 from plyfit.data import UNIT
+from plyfit.measures.summaries import SUMMARIES, summaries_by_unit
 from plyfit.results.tables import PERSON
+from plyfit.stats.numbers import as_people
 
 _Z = 1.959964
 

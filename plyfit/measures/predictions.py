@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 
-from plyfit.analysis.numbers import correlation
 from plyfit.data import UNIT, with_predictors
 from plyfit.fitting.folds import seed_of
 from plyfit.games.board import Board
@@ -11,6 +10,7 @@ from plyfit.likelihood import LearntLikelihood
 from plyfit.likelihood.recipe import LARGEST_KL
 from plyfit.models import Model, Policy, Positions, SearchPolicy
 from plyfit.models.policy import Floats
+from plyfit.stats.numbers import correlation
 
 TRUST = ["likelihood", "likelihood_kl", "network_disagrees"]
 """The columns of the fits that say whether their network can predict for the engine."""

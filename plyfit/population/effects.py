@@ -15,22 +15,23 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from plyfit.analysis import remarks
-from plyfit.analysis.design import Untestable, outcome_values
-from plyfit.analysis.effects import (
+from plyfit.fitting.posterior import Posterior
+from plyfit.formula import Formula, Variable, parse_formula
+from plyfit.measures.estimates import NOT_POOLED
+from plyfit.models.policy import Floats
+from plyfit.population.pooled import Pooled, pool_rows, posteriors_of, quantities_of
+from plyfit.results.comparisons import EFFECTS
+from plyfit.stats import remarks
+from plyfit.stats.design import Untestable, outcome_values
+from plyfit.stats.effects import (
     Question,
     corrected,
     effect_rows,
     omnibus_test,
 )
-from plyfit.analysis.formula import Formula, Variable, parse_formula
-from plyfit.analysis.pooled import Pooled, pool_rows, posteriors_of, quantities_of
-from plyfit.analysis.regression import Estimate
-from plyfit.analysis.settings import Comparison, Method
-from plyfit.analysis.wording import listed
-from plyfit.fitting.posterior import Posterior
-from plyfit.models.policy import Floats
-from plyfit.results.comparisons import EFFECTS
+from plyfit.stats.formatting import listed
+from plyfit.stats.regression import Estimate
+from plyfit.stats.settings import Comparison, Method
 
 Row = dict[str, Any]
 
@@ -42,7 +43,6 @@ _CLEAR = 0.05
 TOO_FEW_DRAWS = "another seed would give a visibly different estimate: raise posterior.draws"
 TRADE_OFF = "this may belong to other parameters: if all are free to differ, it is"
 ALL_FREE = "all parameters were free to differ, given a clear effect on"
-NOT_POOLED = "not pooled, since nothing in it has a posterior"
 
 
 def pool_effects(

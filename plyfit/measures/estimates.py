@@ -2,11 +2,12 @@
 
 import pandas as pd
 
-from plyfit.analysis.intervals import TAUGHT_NOTHING
-from plyfit.analysis.pooled_effects import NOT_POOLED
+from plyfit.measures.intervals import TAUGHT_NOTHING
 from plyfit.results.measures import MEASURES, MEASURES_WITH_INTERVALS
 from plyfit.results.posteriors import ENDS
 from plyfit.results.tables import KEY
+
+NOT_POOLED = "not pooled, since nothing in it has a posterior"
 
 
 def with_intervals(

@@ -11,20 +11,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from plyfit.analysis.balance import MOVES_RATIO
-from plyfit.analysis.design import build_design
-from plyfit.analysis.effects import person_numbers
-from plyfit.analysis.formula import Formula
-from plyfit.analysis.layout import People
-from plyfit.analysis.plausible import check_contrasts, plausible_scores, posterior_of_rows
 from plyfit.errors import PlyfitError
 from plyfit.fitting.posterior import Posterior
+from plyfit.formula import Formula
 from plyfit.likelihood.blas import one_thread
 from plyfit.models.policy import Floats
+from plyfit.population.plausible import check_contrasts, plausible_scores, posterior_of_rows
 from plyfit.population.population import Population, learn_population
 from plyfit.results.measures import MEASURES_WITH_INTERVALS
 from plyfit.results.tables import KEY
 from plyfit.seeds import derive_seed
+from plyfit.stats.design import build_design
+from plyfit.stats.effects import person_numbers
+from plyfit.stats.remarks import MOVES_RATIO
+from plyfit.stats.terms import People
 
 NUMBER_OF_MOVES = "the number of moves"
 

@@ -5,8 +5,6 @@ from functools import reduce
 
 import pandas as pd
 
-from plyfit.analysis.model_comparison import held_out_folds
-from plyfit.analysis.numbers import in_natural_order, weighted_means
 from plyfit.data import UNIT
 from plyfit.errors import PlyfitError
 from plyfit.fitting import chance_losses
@@ -14,6 +12,8 @@ from plyfit.models import Model
 from plyfit.results.fits import UNRELIABLE, fold_means
 from plyfit.results.measures import MEASURES
 from plyfit.results.tables import KEY
+from plyfit.stats.model_comparison import held_out_folds
+from plyfit.stats.numbers import in_natural_order, weighted_means
 
 NETWORK_DISAGREES = "the engine contradicts the learnt likelihood"
 

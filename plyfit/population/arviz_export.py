@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from plyfit.analysis.pooled import quantities_of
 from plyfit.errors import PlyfitError
 from plyfit.fitting.posterior import Posterior
+from plyfit.population.pooled import quantities_of
 
 
 def to_arviz(posteriors: Iterable[Posterior | str | Path]) -> Any:

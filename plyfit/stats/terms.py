@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from plyfit.analysis.design import Design, Untestable
-from plyfit.analysis.formula import Term
-from plyfit.analysis.regression import Ints, is_full_rank, rank_of
+from plyfit.formula import Term
 from plyfit.models.policy import Floats
+from plyfit.stats.design import Design, Untestable
+from plyfit.stats.regression import Ints, is_full_rank, rank_of
 
 FEWEST_PEOPLE = 5
 """Fewer do not give a test of their own, where most people give one in the other way."""

@@ -7,11 +7,11 @@ Rigoux et al. (2014). A person's log evidence is the log-likelihood of their hel
 import numpy as np
 import pandas as pd
 
-from plyfit.analysis.numbers import as_people
 from plyfit.data import UNIT
 from plyfit.models.policy import Floats
 from plyfit.results.comparisons import MODEL_SELECTION
 from plyfit.results.tables import PERSON
+from plyfit.stats.numbers import as_people
 
 _MOST_STEPS, _POINTS = 100_000, 20_000
 

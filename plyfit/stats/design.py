@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from plyfit.analysis.formula import Formula, Term, Variable
-from plyfit.analysis.numbers import in_natural_order
 from plyfit.data.context import some_of
 from plyfit.errors import PlyfitError
+from plyfit.formula import Formula, Term, Variable
 from plyfit.models.policy import Floats
+from plyfit.stats.numbers import in_natural_order
 
 MOST_COLUMNS = 500
 _TRENDS = ("linear", "quadratic", "cubic", "quartic")

@@ -5,11 +5,11 @@ import math
 import numpy as np
 import pandas as pd
 
-from plyfit.analysis.numbers import correlation
 from plyfit.models import Model, Positions, SearchPolicy
 from plyfit.models.policy import Floats
 from plyfit.results.measures import QUALITY, SEARCH
 from plyfit.seeds import derive_seed
+from plyfit.stats.numbers import correlation
 
 
 def tree_statistics(

@@ -10,20 +10,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from plyfit.analysis import remarks
-from plyfit.analysis.design import Untestable, build_design, outcome_values
-from plyfit.analysis.effects import person_numbers
-from plyfit.analysis.layout import People
-from plyfit.analysis.plausible import FEWEST_SPARE, has_quantity, posterior_of_rows
-from plyfit.analysis.pooled import pool_rows
-from plyfit.analysis.regression import Clustered, is_full_rank, regress
-from plyfit.analysis.settings import Mediation
 from plyfit.fitting.posterior import Posterior
 from plyfit.formula import Formula, Variable
 from plyfit.likelihood.blas import one_thread
 from plyfit.models.policy import Floats
+from plyfit.population.plausible import FEWEST_SPARE, has_quantity, posterior_of_rows
+from plyfit.population.pooled import pool_rows
 from plyfit.results.comparisons import MEDIATION
 from plyfit.seeds import derive_seed
+from plyfit.stats import remarks
+from plyfit.stats.design import Untestable, build_design, outcome_values
+from plyfit.stats.effects import person_numbers
+from plyfit.stats.regression import Clustered, is_full_rank, regress
+from plyfit.stats.settings import Mediation
+from plyfit.stats.terms import People
 
 TO_MEDIATOR, FROM_MEDIATOR = "cause to mediator", "mediator to outcome"
 INDIRECT, DIRECT, TOTAL = "indirect", "direct", "total"

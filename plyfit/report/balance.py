@@ -4,15 +4,14 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from plyfit.analysis.design import variable_values
-from plyfit.analysis.formula import Variable, parse_formula
-from plyfit.analysis.ratings import level_number, numbered_levels
-from plyfit.analysis.settings import Comparison
-from plyfit.analysis.wording import number
 from plyfit.data import COMPUTER, UNIT
+from plyfit.formula import Variable, parse_formula
+from plyfit.measures.ratings import level_number, numbered_levels
+from plyfit.stats.design import variable_values
+from plyfit.stats.formatting import number
+from plyfit.stats.remarks import MOVES_RATIO
+from plyfit.stats.settings import Comparison
 
-MOVES_RATIO = 1.5
-"""Of two groups' median numbers of moves."""
 SHARE_GAP = 0.3
 """In the share of moves that were played against one kind of opponent."""
 LEVEL_GAP = 0.5

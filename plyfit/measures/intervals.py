@@ -7,11 +7,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from plyfit.analysis.trees import heuristic_quality
 from plyfit.fitting import FitSettings
 from plyfit.fitting.emulator import emulate
 from plyfit.fitting.posterior import Posterior
 from plyfit.likelihood.blas import one_thread
+from plyfit.measures.trees import heuristic_quality
 from plyfit.models import Model, Positions, SearchPolicy
 from plyfit.models.policy import Counts, Floats
 from plyfit.models.search import TreeSearch

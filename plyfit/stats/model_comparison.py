@@ -1,15 +1,12 @@
-"""Which model predicts people's held-out moves best, and where models disagree."""
+"""Which model predicts people's held-out moves best."""
 
-import numpy as np
 import pandas as pd
 
-from plyfit.analysis.numbers import adjusted, as_people, mean_interval, weighted_means
-from plyfit.analysis.predictions import probabilities, probability_columns
 from plyfit.data import UNIT
 from plyfit.errors import PlyfitError, unknown
-from plyfit.games.board import Board
 from plyfit.results.comparisons import MODEL_COMPARISON
-from plyfit.results.tables import MOVE, PERSON
+from plyfit.results.tables import PERSON
+from plyfit.stats.numbers import adjusted, as_people, mean_interval, weighted_means
 
 
 def held_out_folds(fits: pd.DataFrame) -> pd.DataFrame:
@@ -68,27 +65,6 @@ def compare_models(fits: pd.DataFrame, baseline: str) -> pd.DataFrame:
 def _share_of_win(losses: pd.DataFrame, contest: list[str], column: str) -> pd.Series:
     is_best = losses[column] == losses.groupby(contest)[column].transform("min")
     return is_best / is_best.groupby([losses[name] for name in contest]).transform("sum")
-
-
-def differing_boards(
-    first: pd.DataFrame, second: pd.DataFrame, board: Board, count: int = 3
-) -> pd.DataFrame:
-    """The `count` positions on which two tables of `predict_moves` differ most.
-
-    Each has two rows, one from each table, with its `rank` and the total variation `distance`
-    between the two predictions: 0 if they are the same, 1 if they share no square.
-    """
-    shared = first[MOVE].merge(second[MOVE])
-    first, second = shared.merge(first), shared.merge(second)
-    distance = abs(probabilities(first, board) - probabilities(second, board)).sum(axis=1) / 2
-    ranked = first.assign(distance=distance).sort_values("distance", ascending=False, kind="stable")
-    top = ranked.drop_duplicates(["black", "white"]).index[:count]
-    columns = [*MOVE, "model", "black", "white", "square", *probability_columns(board)]
-    pairs = pd.concat(
-        table.loc[top, columns].assign(rank=np.arange(len(top)) + 1, distance=distance[top])
-        for table in (first, second)
-    )
-    return pairs.sort_values("rank", kind="stable", ignore_index=True)
 
 
 def confusion_matrix(fits: pd.DataFrame) -> pd.DataFrame:

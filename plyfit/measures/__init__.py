@@ -1,0 +1,1 @@
+"""What follows from a person's parameters or moves: trees, predictions, ratings and blunders."""

@@ -1,0 +1,1 @@
+"""Designs, regressions, and the comparison of models. Nothing here needs a posterior."""
