@@ -18,7 +18,7 @@ from plyfit.models.catalogue import on_board
 from plyfit.players import find_model
 from plyfit.players.lookup import known_models
 from plyfit.players.strategy import strategy_files
-from plyfit.results.posteriors import INTERVALS
+from plyfit.results.posteriors import ENDS
 from plyfit.results.tables import read_table
 from plyfit.study.config import DEFAULT_CONFIG, load_config
 
@@ -31,7 +31,7 @@ TABLES = {
     "moves": [*UNIT, *MOVE, "response_time", "game", "opponent", "outcome"],
     "fits": [*UNIT, "model", "fold"],
     "held_out": [*UNIT, "model", *MOVE, "nll"],
-    "intervals": INTERVALS,
+    "intervals": [*UNIT, "model", "quantity", "level", *ENDS, "note"],
 }
 """The tables in results/, and the columns that each must have."""
 

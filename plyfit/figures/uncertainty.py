@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from plyfit.figures.fits import has_log_scale
 from plyfit.figures.style import BLUE, GREY, ORANGE, panels, shortened, styled, use_log_scale
-from plyfit.measures.estimates import main_quantities, taught_nothing
+from plyfit.measures.estimates import main_quantities
 from plyfit.models import Model
 from plyfit.results.measures import title_of
 
@@ -61,7 +61,7 @@ def plot_intervals(intervals: pd.DataFrame, model: Model | None = None) -> Figur
         rows = intervals[intervals["quantity"] == name].sort_values("median")
         rows = rows.iloc[np.linspace(0, len(rows) - 1, min(len(rows), MOST_PEOPLE)).round()]
         places, size = np.arange(len(rows)), 4 if len(rows) <= 20 else 2
-        colors = np.where(taught_nothing(rows), GREY, BLUE)
+        colors = np.where(rows["mostly_prior"], GREY, BLUE)
         axes.axhspan(rows["prior_low"].median(), rows["prior_high"].median(), color="0.93", lw=0)
         axes.vlines(places, rows["low"], rows["high"], list(colors), linewidth=size / 3)
         axes.scatter(places, rows["median"], size**2, list(colors), linewidths=0, zorder=3)

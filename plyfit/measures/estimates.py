@@ -1,37 +1,42 @@
-"""The tables that come from posteriors, set beside those that come from best fits."""
+"""One estimate of each quantity in the participants table, and the others beside the intervals."""
 
 import pandas as pd
 
-from plyfit.measures.intervals import TAUGHT_NOTHING
 from plyfit.results.measures import MEASURES, MEASURES_WITH_INTERVALS
-from plyfit.results.posteriors import ENDS
+from plyfit.results.posteriors import INTERVALS, POSTERIOR_MEDIAN
 from plyfit.results.tables import KEY
 
 NOT_POOLED = "not pooled, since nothing in it has a posterior"
 
 
-def with_intervals(
-    participants: pd.DataFrame, intervals: pd.DataFrame, pooled: pd.DataFrame | None = None
-) -> pd.DataFrame:
-    """The participants table with `X_median`, `X_low` and `X_high`, and any `X_pooled`.
+def with_intervals(best_fits: pd.DataFrame, intervals: pd.DataFrame) -> pd.DataFrame:
+    """The participants table with each posterior median in its best fit's place.
 
-    A column that the table already has keeps its name, and the new one starts with `posterior_`.
+    `X_low` and `X_high` follow `X`. If such a name is taken, it starts with `posterior_`.
     """
-    endings = ENDS if pooled is None else [*ENDS, "pooled"]
-    if pooled is not None:
-        intervals = intervals.merge(pooled, "left", [*KEY, "quantity"])
-    wide = intervals.pivot(index=KEY, columns="quantity", values=endings)
-    wide = wide.reindex(pd.MultiIndex.from_frame(participants[KEY]))
-    added = {}
-    for quantity in main_quantities(intervals):
-        for ending in endings:
-            name = f"{quantity}_{ending}"
-            while name in participants:
+    table = best_fits.copy()
+    units = pd.MultiIndex.from_frame(table[KEY])
+    for quantity, rows in intervals.groupby("quantity", sort=False):
+        own = rows.set_index(KEY).reindex(units).set_axis(table.index)
+        table[quantity] = own["median"].fillna(table[quantity])
+        for end in ("high", "low"):
+            name = f"{quantity}_{end}"
+            while name in table:
                 name = f"posterior_{name}"
-            added[name] = wide[ending, quantity].to_numpy()
-    place = participants.columns.get_loc("flags")
-    own, of_the_sheet = participants.iloc[:, :place], participants.iloc[:, place:]
-    return pd.concat([own, pd.DataFrame(added, participants.index), of_the_sheet], axis=1)
+            table.insert(table.columns.get_loc(quantity) + 1, name, own[end])
+    table.loc[units.isin(intervals.set_index(KEY).index), "estimate"] = POSTERIOR_MEDIAN
+    undecided = intervals[intervals["mostly_prior"]].groupby(KEY)["quantity"].agg(",".join)
+    return table.assign(mostly_prior=[undecided.get(unit, "") for unit in units])
+
+
+def with_other_estimates(
+    intervals: pd.DataFrame, best_fits: pd.DataFrame, pooled: pd.DataFrame
+) -> pd.DataFrame:
+    """Each unit's own intervals, with its best fit and its pooled value."""
+    quantities = intervals["quantity"].unique()
+    fitted = best_fits.set_index(KEY)[quantities].rename_axis(columns="quantity").stack()
+    table = intervals.join(fitted.rename("best_fit"), on=[*KEY, "quantity"])
+    return table.merge(pooled, "left", [*KEY, "quantity"]).reindex(columns=INTERVALS)
 
 
 def main_quantities(intervals: pd.DataFrame) -> list[str]:
@@ -44,11 +49,6 @@ def main_quantities(intervals: pd.DataFrame) -> list[str]:
         names += [n for n in own if n not in MEASURES or (n == "iterations" and not is_searched)]
     measured = [name for name in MEASURES_WITH_INTERVALS if intervals["quantity"].eq(name).any()]
     return [*measured, *dict.fromkeys(names)]
-
-
-def taught_nothing(intervals: pd.DataFrame) -> pd.Series:
-    """For each row of the intervals table, whether it is about the same as the prior's."""
-    return intervals["note"].str.contains(TAUGHT_NOTHING, regex=False)
 
 
 def is_pooled(effects: pd.DataFrame) -> pd.Series:

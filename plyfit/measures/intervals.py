@@ -16,7 +16,7 @@ from plyfit.models import Model, Positions, SearchPolicy
 from plyfit.models.policy import Counts, Floats
 from plyfit.models.search import TreeSearch
 from plyfit.results.measures import QUALITY, SEARCH
-from plyfit.results.posteriors import INTERVALS
+from plyfit.results.posteriors import OWN_INTERVALS
 from plyfit.seeds import derive_seed
 
 _FROM_THE_PRIOR, _AROUND_THE_DRAWS, _DRAWS = 48, 48, 64
@@ -93,10 +93,13 @@ def interval_table(posteriors: Iterable[Posterior], level: float = 0.95) -> pd.D
             scores, before = posterior.normal_scores(name), posterior.from_the_prior(name)
             spread = max(scores.std(), 1e-3)
             nats = (scores.mean() ** 2 + spread**2 - 1) / 2 - np.log(spread)
-            notes = [TAUGHT_NOTHING] * bool(nats < _NOTHING) + [UNSETTLED] * (not posterior.settled)
+            is_prior, settled = bool(nats < _NOTHING), bool(posterior.settled)
+            note = "; ".join([TAUGHT_NOTHING] * is_prior + [UNSETTLED] * (not settled))
             ends = (*np.quantile(after, shares), *np.quantile(before, shares[1:]))
-            rows.append([*posterior.key, name, level, *ends, max(1 - spread, 0), "; ".join(notes)])
-    return pd.DataFrame(rows, columns=INTERVALS)
+            rows.append(
+                [*posterior.key, name, level, *ends, max(1 - spread, 0), is_prior, settled, note]
+            )
+    return pd.DataFrame(rows, columns=OWN_INTERVALS)
 
 
 def median_and_ends(level: float) -> list[float]:

@@ -11,6 +11,7 @@ from plyfit.fitting import chance_losses
 from plyfit.models import Model
 from plyfit.results.fits import UNRELIABLE, fold_means
 from plyfit.results.measures import MEASURES
+from plyfit.results.posteriors import BEST_FIT
 from plyfit.results.tables import KEY
 from plyfit.stats.model_comparison import held_out_folds
 from plyfit.stats.numbers import in_natural_order, weighted_means
@@ -50,11 +51,11 @@ def own_columns(models: Iterable[Model]) -> list[str]:
     """The columns that plyfit fills, in their order."""
     parameters = dict.fromkeys(name for model in models for name in model.names)
     for name in parameters:
-        if name in (*MEASURES, "flags") and name != "iterations":
+        if name in ("estimate", *MEASURES, "mostly_prior", "flags") and name != "iterations":
             raise PlyfitError(
                 f"{name} is the name of a column in the results. Give the parameter another name"
             )
-    return list(dict.fromkeys([*KEY, *parameters, *MEASURES, "flags"]))
+    return list(dict.fromkeys([*KEY, "estimate", *parameters, *MEASURES, "mostly_prior", "flags"]))
 
 
 def sheet_names(covariates: Iterable[str], models: Iterable[Model]) -> dict[str, str]:
@@ -70,7 +71,7 @@ def participant_table(
     models: Sequence[Model],
     measures: Iterable[pd.DataFrame] = (),
 ) -> pd.DataFrame:
-    """Fold-averaged parameters, the held-out loss, `measures`, flags and the sheet's columns.
+    """Fold-averaged best fits, the held-out loss, `measures`, flags and the sheet's columns.
 
     Each table of `measures` has a row for each unit, or for each unit and model.
     """
@@ -102,4 +103,5 @@ def participant_table(
     table = table.sort_values(
         KEY, key=lambda column: pd.Index(orders[column.name]).get_indexer(column), ignore_index=True
     )
+    table = table.assign(estimate=BEST_FIT, mostly_prior="")
     return table.reindex(columns=[*own_columns(models), *renamed.values()])

@@ -17,7 +17,7 @@ from plyfit.data.covariates import loosely
 from plyfit.errors import PlyfitError, unknown
 from plyfit.fitting.posterior import Posterior
 from plyfit.formula import Formula, Variable
-from plyfit.measures.intervals import TAUGHT_NOTHING, interval_table, median_and_ends
+from plyfit.measures.intervals import interval_table, median_and_ends
 from plyfit.models.policy import Floats
 from plyfit.population.plausible import (
     FEWEST_SPARE,
@@ -128,7 +128,7 @@ def _placed(
                 if posterior.moves < FEWEST_MOVES:
                     moves = counted(posterior.moves, "move")
                     raise Untestable(f"it takes {FEWEST_MOVES} moves, and there are only {moves}")
-                if TAUGHT_NOTHING in (note := intervals.loc[name, "note"]):
+                if intervals.loc[name, "mostly_prior"]:
                     raise Untestable("this person's moves taught next to nothing about it")
                 found |= intervals.loc[name, ENDS].to_dict()
                 known = [i for i in others.index if i in own.index and has_quantity(own[i], name)]
@@ -154,7 +154,7 @@ def _placed(
                 found |= _ends("percentile", [np.clip(percentiles.mean(), low, high), low, high])
                 found |= _ends("norm", posterior.at_normal_scores(name, middle), "norm_median")
                 found["norm_people"] = len(norm)
-                notes = [note, *_cautions(table, row, norm, own, covariates)]
+                notes = [intervals.loc[name, "note"], *_cautions(table, row, norm, own, covariates)]
                 if not all(each.settled for each in own[norm]):
                     notes.append("some posteriors of the norm group did not settle")
             except Untestable as reason:

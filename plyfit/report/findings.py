@@ -9,7 +9,6 @@ from plyfit.data.context import counted
 from plyfit.measures.estimates import (
     is_pooled,
     main_quantities,
-    taught_nothing,
 )
 from plyfit.population.effects import TRADE_OFF
 from plyfit.report.questions import of_departures, of_mediation, of_norms, of_selection
@@ -70,7 +69,7 @@ def _of_planning(units: pd.DataFrame, model: str) -> Iterator[str]:
     if len(depth := of_people("planning_depth")["planning_depth"]):
         span = f", from {depth.min():.1f} to {depth.max():.1f}" * (len(depth) > 1)
         yield (
-            f"In the best fits of model {model}, planning depth is {depth.mean():.1f} moves on "
+            f"In model {model}, planning depth is {depth.mean():.1f} moves on "
             f"average over {counted(len(depth), 'participant')}{span}."
         )
     if len(losses := of_people("test_nll", "chance_nll")):
@@ -98,7 +97,7 @@ def _of_intervals(intervals: pd.DataFrame) -> Iterator[str]:
                 f"participant's planning depth is typically "
                 f"{(depth['high'] - depth['low']).median():.1f} moves wide."
             )
-        counts = taught_nothing(rows).groupby(rows["quantity"]).agg(["sum", "size"])
+        counts = rows["mostly_prior"].groupby(rows["quantity"]).agg(["sum", "size"])
         # A person's depth is what gets quoted, so even one that is only the prior's is told.
         untaught = [
             f"{in_a_sentence(name)} (for {count} of {units})"

@@ -8,7 +8,6 @@ from plyfit.data import UNIT
 from plyfit.data.context import counted, some_of
 from plyfit.data.summary import count_people, grave_notices
 from plyfit.likelihood.recipe import LARGEST_KL
-from plyfit.measures.intervals import UNSETTLED
 from plyfit.measures.participants import fit_flags
 from plyfit.report.balance import imbalances
 from plyfit.report.findings import ALPHA
@@ -75,7 +74,7 @@ def cautions(results: Results) -> Iterator[tuple[str, str]]:
     yield from _about_the_likelihood(results.fits)
     yield from _pressed_bounds(results.fits)
     rows = results.intervals
-    if unsettled := len(rows[rows["note"].str.contains(UNSETTLED)].drop_duplicates(KEY)):
+    if unsettled := len(rows[rows["settled"].eq(False)].drop_duplicates(KEY)):
         yield (
             f"{counted(unsettled, 'posterior')} did not settle.",
             "Those intervals may be wrong: intervals.csv marks them. Raise posterior.effort.",

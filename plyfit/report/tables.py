@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from plyfit.data import COMPUTER, UNIT
-from plyfit.measures.estimates import main_quantities, taught_nothing
+from plyfit.measures.estimates import main_quantities
 from plyfit.measures.participants import fit_flags
 from plyfit.models import Model
 from plyfit.report.finished_study import Results
@@ -257,7 +257,7 @@ def population(results: Results, model: Model) -> Table:
 def intervals(results: Results, model: Model) -> Table:
     """For each parameter and measure, how much one unit's moves typically taught."""
     rows = results.intervals[results.intervals["model"] == model.name]
-    rows = rows.assign(width=rows["high"] - rows["low"], untaught=taught_nothing(rows))
+    rows = rows.assign(width=rows["high"] - rows["low"], untaught=rows["mostly_prior"])
     groups = rows.groupby("quantity")
     table = groups[["width", "narrowed", "prior_low", "prior_high"]].median()
     table = table.assign(

@@ -15,7 +15,13 @@ ARRAYS_VERSION = 2
 """Of stored posteriors and likelihoods. A release opens those of every earlier version."""
 
 ENDS = ["median", "low", "high"]
-INTERVALS = [*KEY, "quantity", "level", *ENDS, "prior_low", "prior_high", "narrowed", "note"]
+OWN_INTERVALS = [
+    *(*KEY, "quantity", "level", *ENDS, "prior_low", "prior_high", "narrowed"),
+    *("mostly_prior", "settled", "note"),
+]
+INTERVALS = [*OWN_INTERVALS[:-1], "best_fit", "pooled", "pooled_low", "pooled_high", "note"]
+POSTERIOR_MEDIAN, BEST_FIT = "posterior_median", "best_fit"
+"""The codes of `estimate` in the participants table."""
 POOLED = [*KEY, "quantity", "pooled"]
 POPULATION = [
     *("model", "experiment", "quantity", "people", "level", "mean", "low", "high", "p"),

@@ -6,6 +6,8 @@ from plyfit.paper.published import HUMAN_VS_HUMAN, MAIN
 from plyfit.study.plan import Study
 
 ILLUSTRATED_LESIONS = ("no_tree", "no_feature_drop")
+BEST_FITS = "results/statistics/best_fits.parquet"
+"""The paper published best fits, so its numbers are never set against posterior medians."""
 
 
 class PaperPlan:
@@ -34,7 +36,7 @@ class PaperPlan:
         ]
         """A second fit of each human-vs-human participant, unless the first was given."""
 
-        people_table = {"participants": "results/participants.parquet"}
+        people_table = {"participants": BEST_FITS}
         fits = {"fits": "results/fits.parquet"}
         predictions = {"predictions": f"results/statistics/{MAIN}/predictions.parquet"}
         summaries = {"summaries": f"results/statistics/{MAIN}/summaries.parquet"}

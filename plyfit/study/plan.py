@@ -97,7 +97,7 @@ class Study:
         """The tables whose inputs cannot be named yet. Snakemake would take them to be current."""
         due = self._unlearnt()
         tables = [f"fits/{name}" for name in due if name in self._sampled]
-        tables += ["intervals"] * any(name in self.posterior_models for name in due)
+        tables += ["statistics/own_intervals"] * any(name in self.posterior_models for name in due)
         checked = self._sampled.intersection(each.name for each in self.checked_models)
         if not all(map(self.likelihoods.is_ready, checked)):
             tables += [f"checks/{name}" for name in ("recovery", "reliability", "model_recovery")]

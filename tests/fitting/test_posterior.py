@@ -12,7 +12,7 @@ from plyfit.fitting import FitSettings, calibration_ranks, simulate_moves
 from plyfit.fitting.posterior import Posterior, PosteriorSettings, fit_posterior
 from plyfit.likelihood import LearntLikelihood
 from plyfit.likelihood.prior import Prior
-from plyfit.measures.intervals import TAUGHT_NOTHING, interval_table, with_measures
+from plyfit.measures.intervals import interval_table, with_measures
 from plyfit.measures.reference import simulated_positions
 from plyfit.models import Positions, get_model
 from plyfit.models.parameters import Parameter
@@ -138,9 +138,9 @@ def test_someone_who_does_not_plan_is_not_taken_for_a_planner(positions):
 def test_says_when_the_moves_taught_nothing(moves, exact_model):
     model = exact_model.adding(Parameter("idle", "", 0.0, (-9, 9), (-1, 1)))
     table = interval_table([fit_posterior(moves[:40], model)]).set_index("quantity")
-    assert table.loc["idle", "note"] == TAUGHT_NOTHING
+    assert table.loc["idle", "mostly_prior"]
     assert table.loc["idle", "high"] - table.loc["idle", "low"] > 3
-    assert table.loc["right", "note"] == ""
+    assert not table.loc["right", "mostly_prior"]
     assert table.loc["right", "narrowed"] > 0.7
 
 

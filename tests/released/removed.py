@@ -18,6 +18,8 @@ REMOVED: dict[str, list[str]] = {
     "Policy.lapse_slopes": ["*lapse_slopes*"],
     "SearchPolicy.bin_chances": ["*bin_chances*"],
     "plyfit.storage": ["plyfit.storage*"],
+    "X_median": ["results/*participants.* lacks *_median"],
+    "X_pooled": ["results/*participants.* lacks *_pooled"],
     "Model.basins": ["* lacks basins", "plyfit.models:Model: basins is gone"],
 }
 """Each name as CHANGELOG.md spells it, with the breaks that test_surface.py reports for it.

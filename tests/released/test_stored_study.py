@@ -103,7 +103,8 @@ def continued(release, snakemake, tmp_path_factory):
     shutil.copy(study / "later/participants.tsv", study / "config")
     shutil.rmtree(study / "results/own")
     drop_other_models(study)
-    targets = ["results/own/slow.parquet", *["results/intervals.parquet"] * release.has_posteriors]
+    targets = ["results/own/slow.parquet"]
+    targets += ["results/statistics/own_intervals.parquet"] * release.has_posteriors
     return Run(study, snakemake(study, "results/fits.parquet", *targets))
 
 

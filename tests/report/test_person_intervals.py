@@ -49,7 +49,7 @@ def test_accuracy_and_losses_have_intervals_over_moves(people):
 def test_only_a_logarithmic_parameter_gets_a_logarithmic_axis():
     ends = {"median": 0.1, "low": 0.002, "high": 0.4, "prior_low": 0.001, "prior_high": 0.5}
     rows = pd.DataFrame(
-        {"quantity": ["feature_drop", "stopping_prob"], "model": "main", "note": ""}
+        {"quantity": ["feature_drop", "stopping_prob"], "model": "main", "mostly_prior": False}
     )
     figure = plot_intervals(rows.assign(**ends), get_model("main"))
     assert [axes.get_yscale() for axes in figure.axes] == ["linear", "log"]

@@ -5,8 +5,6 @@ import pandas as pd
 import pytest
 
 from plyfit.data import UNIT
-from plyfit.measures.estimates import with_intervals
-from plyfit.measures.intervals import TAUGHT_NOTHING
 from plyfit.report.balance import imbalances
 from plyfit.report.findings import findings
 from plyfit.report.notices import too_little
@@ -29,24 +27,9 @@ def effects_of(people, formula="planning_depth ~ group"):
     return run_comparisons(people, [Comparison(formula=formula, model="main")], "holm")
 
 
-def intervals_of(people, quantity, note=""):
+def intervals_of(people, quantity, mostly_prior):
     ends = {"median": np.arange(6.0), "low": np.arange(6.0) - 1, "high": np.arange(6.0) + 2}
-    return people[KEY].assign(quantity=quantity, level=0.9, **ends, note=note)
-
-
-def test_intervals_go_to_their_rows_and_leave_the_sheets_columns_their_names(people):
-    people = people.assign(planning_depth_high="yes")
-    intervals = intervals_of(people, "planning_depth")[:0:-1]
-    table = with_intervals(people, intervals)
-    pd.testing.assert_frame_equal(table[people.columns], people)
-    assert table.loc[:, "flags":].columns.equals(people.loc[:, "flags":].columns)
-    added = table.drop(columns=people.columns)
-    assert added.iloc[0].isna().all()
-    assert added.iloc[4].to_dict() == {
-        "planning_depth_median": 4,
-        "planning_depth_low": 3,
-        "posterior_planning_depth_high": 6,
-    }
+    return people[KEY].assign(quantity=quantity, level=0.9, **ends, mostly_prior=mostly_prior)
 
 
 def test_the_pooled_effect_leads_and_a_disagreement_is_told(people):
@@ -70,10 +53,7 @@ def test_best_fits_stand_in_for_what_cannot_be_pooled(people):
 def test_what_the_moves_did_not_teach_is_told(people):
     notes = {"planning_depth": 1, "w_four": 3, "w_three": 2}
     intervals = pd.concat(
-        [
-            intervals_of(people, name, [TAUGHT_NOTHING] * count + [""] * (6 - count))
-            for name, count in notes.items()
-        ],
+        [intervals_of(people, name, np.arange(6) < count) for name, count in notes.items()],
         ignore_index=True,
     )
     *_, width, untaught = findings(people, effects_of(people), NO_RIVALS, intervals)

@@ -78,7 +78,11 @@ def test_one_failure_in_a_batch_costs_no_one_else_a_fit_or_a_posterior(lab, subm
     lab.configure(fit={"effort": 0.1, "folds": 2}, posterior={"effort": 0.1})
     lab.obstruct_fit("ann")
     result = lab.attempt(
-        "results/fits.parquet", "results/intervals.csv", *GENERIC, "--retries", "0"
+        "results/fits.parquet",
+        "results/statistics/own_intervals.parquet",
+        *GENERIC,
+        "--retries",
+        "0",
     )
     assert result.status != 0
     assert [len(submitted(name)) for name in ("GROUP", "fit", "posterior")] == [2, 2, 0]

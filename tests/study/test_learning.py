@@ -37,7 +37,7 @@ def test_a_fit_is_named_by_the_weights_of_its_likelihood(tied):
 @pytest.mark.slow
 @pytest.mark.every_share
 def test_it_is_learnt_once_and_a_newcomer_refits_no_one(tied):
-    targets = "results/fits.parquet", "results/intervals.csv"
+    targets = "results/fits.parquet", "results/statistics/own_intervals.parquet"
     jobs = tied.run(*targets).jobs
     assert (jobs["learn"], jobs["fit"], jobs["posterior"]) == (1, 4, 4)
     (path,) = Path("results/likelihoods").iterdir()

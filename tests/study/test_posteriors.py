@@ -133,15 +133,17 @@ def test_from_moves_to_a_report_with_intervals(lab, cli):
     people = pd.read_csv("results/participants.csv", index_col="participant")
     (file,) = Path("results/posteriors/no_tree").glob("cat.*.npz")
     draws = Posterior.load(file).values()["lapse_rate"]
-    shown = people.loc["cat", ["lapse_rate_median", "lapse_rate_low", "lapse_rate_high"]]
+    shown = people.loc["cat", ["lapse_rate", "lapse_rate_low", "lapse_rate_high"]]
     assert shown.tolist() == pytest.approx(draws.quantile([0.5, 0.025, 0.975]).tolist())
-    assert people["lapse_rate_pooled"].between(0.0001, 1).all()
+    assert people["mostly_prior"].str.contains("center_weight").all()
+    others = pd.read_csv("results/intervals.csv").query("quantity == 'lapse_rate'")
+    assert others["pooled"].between(0.0001, 1).all()
     assert "lapse_rate" in pd.read_csv("results/population.csv")["quantity"].tolist()
     power = cli("power", "--pilot", ".", "--measure", "lapse_rate", "--effect", 3, "--games", 20)
     assert "a pilot study of 4 people, fitted with the model no_tree" in " ".join(power.out.split())
     assert "rests largely on the prior" in power.err
     folds = lab.fits().groupby("participant")["lapse_rate"].mean()
-    assert people["lapse_rate"].tolist() == pytest.approx(folds.tolist())
+    assert others["best_fit"].tolist() == pytest.approx(folds.tolist())
 
     pooled, plain = (pd.read_csv(f"results/{n}.csv") for n in ("pooled_effects", "comparisons"))
     assert list(pooled) == list(plain)
@@ -217,13 +219,14 @@ def test_a_study_without_cross_validation_says_so(lab):
 @pytest.mark.slow
 def test_only_a_damaged_posterior_or_a_newcomers_is_made(lab):
     lab.configure(posterior=SMALL)
-    assert lab.run("results/intervals.csv").jobs.keys().isdisjoint({"fit"})
-    before = pd.read_parquet("results/intervals.parquet")
+    own = "results/statistics/own_intervals.parquet"
+    assert lab.run(own).jobs.keys().isdisjoint({"fit"})
+    before = pd.read_parquet(own)
     (file,) = Path("results/posteriors/no_tree").glob("ann.*.npz")
     file.write_bytes(file.read_bytes()[:1000])
     Path("results/statistics/reference.parquet").unlink()
     lab.save(lab.moves_of(["ann", "bob", "cat"]))
-    assert lab.run("results/intervals.csv").jobs["posterior"] == 2
-    after = pd.read_parquet("results/intervals.parquet")
+    assert lab.run(own).jobs["posterior"] == 2
+    after = pd.read_parquet(own)
     pd.testing.assert_frame_equal(after[: len(before)], before)
-    assert not lab.run("results/intervals.csv").jobs
+    assert not lab.run(own).jobs

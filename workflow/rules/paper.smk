@@ -1,6 +1,6 @@
 # The figures of van Opheusden et al. (2023), and its numbers beside ours. See docs/paper.md.
 
-from plyfit.study.paper import PaperPlan
+from plyfit.study.paper import BEST_FITS, PaperPlan
 
 
 if study.config.paper:
@@ -20,7 +20,7 @@ if study.config.paper:
     rule paper_comparison:
         """Each published number beside ours, with a verdict."""
         input:
-            participants="results/participants.parquet",
+            participants=BEST_FITS,
             fits="results/fits.parquet",
             summaries="results/statistics/main/summaries.parquet",
             refits=paper.refits,

@@ -53,8 +53,7 @@ rule intervals:
         # While `parse` is due, Snakemake overlooks every other reason to run a later job.
         moves="results/moves.parquet",
     output:
-        intervals="results/intervals.parquet",
-        intervals_csv=report("results/intervals.csv", category="Tables"),
+        intervals="results/statistics/own_intervals.parquet",
     params:
         **script("intervals", settings=posteriors.settings),
     resources:
@@ -76,7 +75,7 @@ rule population:
         posteriors=later(posteriors.files, *study.models),
         sheet="results/sheet.parquet",
         # This rule checks that the posteriors compare.
-        intervals="results/intervals.parquet",
+        intervals="results/statistics/own_intervals.parquet",
     output:
         population="results/population.parquet",
         population_csv=report("results/population.csv", category="Tables"),

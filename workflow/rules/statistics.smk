@@ -78,9 +78,9 @@ rule participants:
         games="results/games.parquet",
         scores=expand("results/statistics/{model}/scores.parquet", model=statistics.models),
         blunders=["results/blunders/rates.parquet"] if study.config.solver.blunders else [],
-        intervals=with_posteriors("results/intervals.parquet"),
-        pooled=with_posteriors("results/statistics/pooled_people.parquet"),
+        intervals=with_posteriors("results/statistics/own_intervals.parquet"),
     output:
+        best_fits="results/statistics/best_fits.parquet",
         participants="results/participants.parquet",
         participants_csv=report("results/participants.csv", category="Tables"),
         ratings="results/ratings.parquet",
@@ -89,6 +89,25 @@ rule participants:
         **script("participants", models=list(study.models), anchors=statistics.anchors),
     log:
         "logs/participants.log",
+    conda:
+        ENVIRONMENT
+    shell:
+        RUN
+
+
+rule other_estimates:
+    """Each unit's own intervals, beside its best fit and its pooled value."""
+    input:
+        own="results/statistics/own_intervals.parquet",
+        best_fits="results/statistics/best_fits.parquet",
+        pooled="results/statistics/pooled_people.parquet",
+    output:
+        intervals="results/intervals.parquet",
+        intervals_csv=report("results/intervals.csv", category="Tables"),
+    params:
+        **script("other_estimates"),
+    log:
+        "logs/other_estimates.log",
     conda:
         ENVIRONMENT
     shell:

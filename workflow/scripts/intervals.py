@@ -7,4 +7,4 @@ from plyfit.study.posterior_job import check_positions, read_posteriors
 def main(job: Job, settings: PosteriorSettings) -> None:
     check_positions(job.inputs("posteriors"), job.read("reference"))
     intervals = interval_table(read_posteriors(job), settings.level)
-    job.write("intervals", intervals, csv="intervals_csv")
+    job.write("intervals", intervals)

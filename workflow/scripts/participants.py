@@ -16,7 +16,8 @@ def main(job: Job, models: list[str], anchors: dict[str, float]) -> None:
         [job.model(name) for name in models],
         measures,
     )
+    job.write("best_fits", participants)
     if job.inputs("intervals"):
-        participants = with_intervals(participants, job.read("intervals"), job.read("pooled"))
+        participants = with_intervals(participants, job.read("intervals"))
     job.write("participants", participants, csv="participants_csv")
     job.write("ratings", ratings, csv="ratings_csv")
