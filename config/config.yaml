@@ -37,7 +37,7 @@ statistics:
   samples: 200 # simulations of each move, where no learnt likelihood predicts it
   depth_every: 5 # depth is measured on every fifth reference position
 
-# While data/raw/ is empty, these keys take the place of those above, and the workflow runs on eight
+# While data/raw/ is empty, these keys take the place of those above, and the workflow runs on 24
 # simulated people. As soon as you put a file there, this section and their rows in the sheet are
 # ignored.
 demo:
@@ -46,6 +46,6 @@ demo:
   solver:
     max_nodes: 20000
   statistics:
-    positions: data/demo/simulated_moves.csv # the paper's would need a download
+    positions: simulated # the paper's would need a download
     comparisons:
       - planning_depth + feature_drop + elo ~ group

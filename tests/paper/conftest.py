@@ -61,7 +61,8 @@ def refits(fits):
 @pytest.fixture(scope="session")
 def predict():
     """A model's predictions, at typical values, for the demo's first games."""
-    moves = read_moves(ROOT / "data/demo/simulated_moves.csv", time_unit="s").query("game <= 3")
+    moves = read_moves(ROOT / "data/demo/simulated_moves.csv", time_unit="s")
+    moves = moves[moves["participant"].isin(moves["participant"].unique()[:8])].query("game <= 3")
     moves = moves.assign(experiment="human-vs-human", fold=1)
     units = moves[["experiment", "participant", "condition", "fold"]].drop_duplicates()
 

@@ -47,7 +47,7 @@ class Lab:
     def moves_of(self, ids, games=4):
         """Each id gets some games of the demo's; no two of the first 32 ids get the same."""
         demo = pd.read_csv(ROOT / "data/demo/simulated_moves.csv")
-        people = [rows for _, rows in demo.groupby("participant")]
+        people = [rows for _, rows in demo.groupby("participant", sort=False)]
         return pd.concat(
             rows[rows["game"].between(first, first + games - 1)].assign(participant=name)
             for index, name in enumerate(ids)

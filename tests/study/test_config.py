@@ -111,7 +111,7 @@ def test_a_file_with_data_is_a_whole_study(demo):
 def test_an_empty_study_runs_the_demo(demo):
     study = demo.plan()
     assert study.is_demo
-    assert len(study.units) == 8
+    assert len(study.units) == 24
     assert study.covariates == ["group", "age"]
     assert any("simulated" in notice for notice in study.notices())
 

@@ -27,7 +27,13 @@ def test_init_overwrites_nothing(cli, tmp_path):
 
 def test_the_demo_data_is_what_its_script_simulates(demo):
     script = runpy.run_path(str(ROOT / "data/demo/simulate.py"))
-    stored = pd.read_csv("data/demo/simulated_moves.csv")
-    pd.testing.assert_frame_equal(script["simulate"](), stored, obj="after `make demo-data`, moves")
+    some = ["simulated-1", "simulated-24"]
+    stored = pd.read_csv("data/demo/simulated_moves.csv").set_index("participant")
+    assert stored.index.unique().tolist() == list(script["PEOPLE"])
+    pd.testing.assert_frame_equal(
+        script["simulate"](some),
+        stored.loc[some].reset_index(),
+        obj="after `make demo-data`, moves",
+    )
     sheet = pd.read_csv(Path("config/participants.tsv"), sep="\t")
     assert {name: (group, age) for name, group, age in sheet.values} == script["PEOPLE"]

@@ -68,6 +68,8 @@ class Environment:
     def run_new_study(self, study):
         self.call("plyfit", "init", study)
         (study / "quick.yaml").write_text("{models: no_tree, fit: {effort: 0.1, folds: 2}}")
+        sheet = study / "config/participants.tsv"
+        sheet.write_text("".join(sheet.read_text().splitlines(keepends=True)[:7]))
         self.call("snakemake", "--cores", "2", "--configfile", "quick.yaml", cwd=study)
         assert pd.read_parquet(study / "results/fits.parquet")["fold"].nunique() == 2
         assert "simulated-1" in (study / "results/report.html").read_text("utf-8")

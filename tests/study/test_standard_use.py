@@ -60,10 +60,10 @@ def test_as_a_module_it_gives_the_same_fits_and_a_report(host):
 def test_the_demo_says_little_finds_its_effects_and_gives_snakemake_a_report(demo):
     result = demo.run("study")
     assert len(result.said.splitlines()) < 30
-    assert "8 of 8 people done" in result.said
+    assert "24 of 24 people done" in result.said
     assert "Planning depth" in result.said
     assert result.said.endswith("The report is results/report.html\n")
-    assert result.jobs["fit"] == len(list(Path("logs/fit").rglob("*.tsv"))) == 16
+    assert result.jobs["fit"] == len(list(Path("logs/fit").rglob("*.tsv"))) == 48
     for name in ("comparisons", "pooled_effects"):
         effects = pd.read_csv(f"results/{name}.csv")
         # Novices plan less deeply, overlook more features and are weaker.
