@@ -1,7 +1,7 @@
 # The laboratory experiments of van Opheusden et al., Nature 618 (2023), with the paper's figures:
 #     snakemake --cores all --configfile config/paper.yaml
 # The moves are downloaded and checked against their SHA-256, unless a copy is in data/raw/.
-# Fitting every model is a job for a cluster. docs/paper.md has the cost and the results.
+# Fitting every model is a job for a cluster. docs/validation.md has the results.
 
 seed: 1
 paper: true

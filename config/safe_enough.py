@@ -1,4 +1,4 @@
-"""The rules of the model safe_enough in models.yaml. docs/own_rules.md describes such files."""
+"""The rules of the model safe_enough in models.yaml. docs/hypotheses.md describes such files."""
 
 
 def stop(search, safe_lead):

@@ -1,7 +1,7 @@
 """The prior that a model has unless it declares another, and a narrow one.
 
 For each parameter, a prior gives the interval that holds 95% of it, before bounds cut it off.
-docs/fitting-method.md gives the evidence for both.
+docs/method.md gives the source of the first, and docs/fitting.md the risk of the second.
 """
 
 from collections.abc import Mapping

@@ -1,4 +1,4 @@
-# snakemake --profile profiles/generic      (docs/clusters.md)
+# snakemake --profile profiles/generic      (docs/workflow.md)
 
 executor: cluster-generic
 jobs: 200

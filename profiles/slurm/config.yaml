@@ -1,4 +1,4 @@
-# snakemake --profile profiles/slurm        (docs/clusters.md)
+# snakemake --profile profiles/slurm        (docs/workflow.md)
 
 executor: slurm
 jobs: 200

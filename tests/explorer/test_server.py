@@ -164,6 +164,6 @@ def test_the_command_prints_its_address_and_stops_quietly(tmp_path):
 
 
 def test_the_manual_lists_every_route(explorer):
-    manual = (ROOT / "docs" / "explorer.md").read_text(encoding="utf-8")
+    manual = (ROOT / "docs" / "architecture.md").read_text(encoding="utf-8")
     listed = re.findall(r"^\| `api/(\w+)`", manual, re.MULTILINE)
     assert listed == list(explorer.server.routes)
