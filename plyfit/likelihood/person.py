@@ -83,6 +83,24 @@ class MoveLikelihood:
             parts.append(xp.log(lapse_rate * lapsed + (1 - lapse_rate) * searched + 1e-30))
         return xp.concatenate(parts)[np.argsort(np.concatenate(self._alike))].T
 
+    def sample(self, values: Mapping[str, Any], rng: np.random.Generator) -> Counts:
+        """Points × moves: which of its position's legal squares the model plays, counted from 0."""
+        values = {name: np.reshape(each, -1) for name, each in {**self.fixed, **values}.items()}
+        chosen = np.empty((max(map(len, values.values())), len(self)), np.int64)
+        for rows in self._alike:
+            varied = self._varied(values, self.predictors[rows[0]], np)
+            points = self.region.standardised(varied).astype(np.float32)
+            terms, lapse_rate = (
+                network.point_terms(self.weights, points)[0],
+                varied.get("lapse_rate", 0),
+            )
+            for row in rows:
+                logits = self.rivals[row, : self.choices[row]].astype(np.float32) @ terms.T
+                odds = np.exp(logits - logits.max(axis=0))
+                shares = lapse_rate / len(odds) + (1 - lapse_rate) * odds / odds.sum(axis=0)
+                chosen[:, row] = (shares.cumsum(axis=0)[:-1] < rng.random(len(chosen))).sum(axis=0)
+        return chosen
+
     def gradient(self, values: Mapping[str, float]) -> dict[str, Floats]:
         """The derivative of each move's log-probability by each of `values`."""
         import jax

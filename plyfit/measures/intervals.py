@@ -23,10 +23,11 @@ _FROM_THE_PRIOR, _AROUND_THE_DRAWS, _DRAWS = 48, 48, 64
 _WIDER = 1.5
 _SEARCHES = 20
 """At each point, each in another of the reference positions."""
-_NOTHING = 0.05
-"""In nats: what narrows an interval by a fifth, or moves it by a third of the prior's SD."""
+_HALF = 0.5
+"""With a normal prior and likelihood, the prior's weight in the estimate is the posterior's
+variance over the prior's. Above a half, the estimate is mostly the prior's."""
 
-TAUGHT_NOTHING = "the moves taught next to nothing: this is the prior's interval"
+MOSTLY_PRIOR = "the estimate rests more on the prior than on the moves"
 UNSETTLED = "the sampler did not settle: raise posterior.effort"
 
 
@@ -85,16 +86,16 @@ def with_measures(
 def interval_table(posteriors: Iterable[Posterior], level: float = 0.95) -> pd.DataFrame:
     """A row for each posterior and `quantity`, with its interval and the prior's.
 
-    `narrowed` is the share of the prior's spread that the moves took away.
+    `narrowed` is the share of the prior's spread that the moves took away, on the scale on which
+    the prior is normal. `mostly_prior` says that they took away less than half of its variance.
     """
     shares, rows = median_and_ends(level), []
     for posterior in posteriors:
         for name, after in posterior.values().items():
             scores, before = posterior.normal_scores(name), posterior.from_the_prior(name)
             spread = max(scores.std(), 1e-3)
-            nats = (scores.mean() ** 2 + spread**2 - 1) / 2 - np.log(spread)
-            is_prior, settled = bool(nats < _NOTHING), bool(posterior.settled)
-            note = "; ".join([TAUGHT_NOTHING] * is_prior + [UNSETTLED] * (not settled))
+            is_prior, settled = bool(spread**2 > _HALF), bool(posterior.settled)
+            note = "; ".join([MOSTLY_PRIOR] * is_prior + [UNSETTLED] * (not settled))
             ends = (*np.quantile(after, shares), *np.quantile(before, shares[1:]))
             rows.append(
                 [*posterior.key, name, level, *ends, max(1 - spread, 0), is_prior, settled, note]

@@ -3,48 +3,27 @@
 from collections.abc import Iterable, Mapping, Sequence
 from functools import reduce
 
+import numpy as np
 import pandas as pd
 
 from plyfit.data import UNIT
 from plyfit.errors import PlyfitError
 from plyfit.fitting import chance_losses
+from plyfit.measures.flags import (
+    LEAST_EVIDENCE,
+    NO_SEARCH,
+    ONLY_OPENINGS,
+    fit_flags,
+    joined,
+    only_openings,
+)
 from plyfit.models import Model
-from plyfit.results.fits import UNRELIABLE, fold_means
+from plyfit.results.fits import fold_means
 from plyfit.results.measures import MEASURES
 from plyfit.results.posteriors import BEST_FIT
 from plyfit.results.tables import KEY
 from plyfit.stats.model_comparison import held_out_folds
 from plyfit.stats.numbers import in_natural_order, weighted_means
-
-NETWORK_DISAGREES = "the engine contradicts the learnt likelihood"
-
-
-def fit_flags(fits: pd.DataFrame) -> pd.Series:
-    """For each fit, in words, why it deserves a second look. Empty if there is no reason."""
-    names = ["at_bounds", "near_chance", "folds_disagree", "capped_moves"]
-    names += ["network_disagrees", "stop_reason"]
-    signs = fits.reindex(columns=names).astype(object).fillna(0)
-    return pd.Series(
-        [
-            _joined(
-                [
-                    *(f"{name.strip()} at a bound" for name in (bounds or "").split(",") if name),
-                    "loss near chance" if near_chance else "",
-                    "folds disagree" if disagree else "",
-                    "sampling reached its cap" if capped else "",
-                    NETWORK_DISAGREES if contradicted else "",
-                    UNRELIABLE if reason == UNRELIABLE else "",
-                ]
-            )
-            for bounds, near_chance, disagree, capped, contradicted, reason in signs.to_numpy()
-        ],
-        index=fits.index,
-        dtype="str",
-    )
-
-
-def _joined(flags: Iterable[str]) -> str:
-    return "; ".join(dict.fromkeys(flag for each in flags for flag in each.split("; ") if flag))
 
 
 def own_columns(models: Iterable[Model]) -> list[str]:
@@ -83,7 +62,7 @@ def participant_table(
     times = weighted_means(timed, KEY, ["time_nll"], "n_times").reset_index()
     chance = moves[UNIT].assign(chance_nll=chance_losses(moves, models[0].board)).groupby(UNIT)
     counts = chance.mean().assign(moves=chance.size()).reset_index()
-    flags = fits[KEY].assign(fit_flags=fit_flags(fits)).groupby(KEY).agg(_joined).reset_index()
+    flags = fits[KEY].assign(fit_flags=fit_flags(fits)).groupby(KEY).agg(joined).reset_index()
     renamed = sheet_names(sheet.columns.drop([*UNIT, "flags"]), models)
 
     table = reduce(
@@ -96,7 +75,16 @@ def participant_table(
     if "iterations_measured" in table:
         # It is a parameter of some models, and is measured for the others.
         table["iterations"] = table["iterations"].fillna(table.pop("iterations_measured"))
-    table["flags"] = [_joined(pair) for pair in table[["flags", "fit_flags"]].to_numpy()]
+    units = pd.MultiIndex.from_frame(table[UNIT])
+    openers = only_openings(moves, models[0].board).reindex(units, fill_value=False)
+    doubts = {
+        ONLY_OPENINGS: openers.to_numpy(),
+        NO_SEARCH: table.reindex(columns=["search_evidence"]).iloc[:, 0] < LEAST_EVIDENCE,
+    }
+    raised = [np.where(is_raised, flag, "") for flag, is_raised in doubts.items()]
+    table["flags"] = list(
+        map(joined, zip(table["flags"], *raised, table["fit_flags"], strict=True))
+    )
     orders: Mapping[str, list[str]] = {name: in_natural_order(table[name]) for name in UNIT} | {
         "model": [model.name for model in models]
     }

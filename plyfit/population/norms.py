@@ -128,7 +128,7 @@ def _placed(
                 if posterior.moves < FEWEST_MOVES:
                     moves = counted(posterior.moves, "move")
                     raise Untestable(f"it takes {FEWEST_MOVES} moves, and there are only {moves}")
-                if intervals.loc[name, "mostly_prior"]:
+                if intervals.loc[name, "narrowed"] < 0.05:
                     raise Untestable("this person's moves taught next to nothing about it")
                 found |= intervals.loc[name, ENDS].to_dict()
                 known = [i for i in others.index if i in own.index and has_quantity(own[i], name)]

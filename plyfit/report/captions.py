@@ -22,8 +22,8 @@ from plyfit.figures.uncertainty import MOST_CONTRASTS, MOST_PEOPLE, plot_forest,
 from plyfit.formula import parse_formula
 from plyfit.games.board import Board
 from plyfit.measures.estimates import is_pooled
+from plyfit.measures.flags import fit_flags
 from plyfit.measures.margins import ends_of
-from plyfit.measures.participants import fit_flags
 from plyfit.measures.predictions import probabilities, stones_on
 from plyfit.models import Model
 from plyfit.report.gallery import CaptionedFigure
@@ -232,7 +232,7 @@ def interval_figures(
             "A dot is the posterior median of one participant"
             + " in one condition" * (rows["condition"].nunique() > 1)
             + f", and its line the {100 * rows['level'].iloc[0]:g}% interval, in grey if the moves "
-            "taught next to nothing. The band is the prior's interval."
+            "taught less than the prior. The band is the prior's interval."
             + f" Each panel shows {MOST_PEOPLE} of {units}, evenly spaced in rank."
             * (units > MOST_PEOPLE),
             plot_intervals(rows, declared.get(model)),

@@ -106,7 +106,7 @@ def _of_intervals(intervals: pd.DataFrame) -> Iterator[str]:
         ]
         if untaught:
             yield (
-                f"A participant's moves taught next to nothing about {listed(untaught, 'or')}: "
+                f"A participant's moves taught less than the prior about {listed(untaught, 'or')}: "
                 "there, estimates and intervals come from the prior."
             )
 

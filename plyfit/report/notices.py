@@ -8,7 +8,7 @@ from plyfit.data import UNIT
 from plyfit.data.context import counted, some_of
 from plyfit.data.summary import count_people, grave_notices
 from plyfit.likelihood.recipe import LARGEST_KL
-from plyfit.measures.participants import fit_flags
+from plyfit.measures.flags import fit_flags
 from plyfit.report.balance import imbalances
 from plyfit.report.findings import ALPHA
 from plyfit.report.finished_study import Results

@@ -9,7 +9,7 @@ import pandas as pd
 
 from plyfit.data import COMPUTER, UNIT
 from plyfit.measures.estimates import main_quantities
-from plyfit.measures.participants import fit_flags
+from plyfit.measures.flags import fit_flags
 from plyfit.models import Model
 from plyfit.report.finished_study import Results
 from plyfit.results.measures import MEASURES, MEASURES_WITH_INTERVALS, title_of
@@ -271,7 +271,7 @@ def intervals(results: Results, model: Model) -> Table:
         "width": "Width of an interval",
         "prior": "The prior's interval",
         "narrowed": "Narrowed by",
-        "untaught": "Taught next to nothing",
+        "untaught": "Mostly the prior's",
     }
     return text_table(table.loc[main_quantities(rows)], headers, "prior narrowed untaught")
 

@@ -22,6 +22,11 @@ OWN_INTERVALS = [
 INTERVALS = [*OWN_INTERVALS[:-1], "best_fit", "pooled", "pooled_low", "pooled_high", "note"]
 POSTERIOR_MEDIAN, BEST_FIT = "posterior_median", "best_fit"
 """The codes of `estimate` in the participants table."""
+MODEL_FIT = [*KEY, "moves", "loo_nll", "loo_se", "chance_nll", "high_pareto_k", "search_evidence"]
+PREDICTIVE_CHECKS = [
+    *("model", "experiment", "statistic", "moves", "level", "observed", "predicted"),
+    *("low", "high", "p"),
+]
 POOLED = [*KEY, "quantity", "pooled"]
 POPULATION = [
     *("model", "experiment", "quantity", "people", "level", "mean", "low", "high", "p"),

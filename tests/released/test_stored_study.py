@@ -157,7 +157,8 @@ def test_this_version_reads_what_the_release_read(with_readings, kind):
     paths = {path.stem: path for path in (with_readings / "read" / kind).iterdir()}
     assert paths.keys() == tables.keys()
     for name, path in paths.items():
-        then = pd.read_parquet(path)
+        # The note that an estimate is mostly the prior's is this version's judgement.
+        then = pd.read_parquet(path).drop(columns=["note"] * (name == "intervals"))
         now = tables[name][then.columns]
         # A measure is a sum of products, whose last digits depend on the processor.
         exact = kind != "posteriors"

@@ -58,7 +58,7 @@ def test_what_the_moves_did_not_teach_is_told(people):
     )
     *_, width, untaught = findings(people, effects_of(people), NO_RIVALS, intervals)
     assert "the 90% interval of one participant's planning depth is typically 3.0 moves" in width
-    assert "nothing about planning depth (for 1 of 6) or w_four (for 3 of 6):" in untaught
+    assert "the prior about planning depth (for 1 of 6) or w_four (for 3 of 6):" in untaught
 
 
 def played(people, counts, opponents):

@@ -30,6 +30,8 @@ WORKFLOW = ["Snakefile", "workflow", "config", "profiles", "envs", "strategies",
 # The parts that lean most on libraries. A new study's run covers the workflow and the figures.
 FOR_OLD_LIBRARIES = [
     "tests/analysis",
+    "tests/measures",
+    "tests/stats",
     "tests/data",
     "tests/fitting/test_commands.py",
     "tests/fitting/test_bads.py",

@@ -154,7 +154,7 @@ def test_from_moves_to_a_report_with_intervals(lab, cli):
     assert report.count("<img") == len(list(Path("results/figures").rglob("*.png")))
     for text in (report, result.said):
         assert "are from the pooled model" in text
-        assert "taught next to nothing about" in text
+        assert "taught less than the prior about" in text
         assert re.search(r"median number of moves is [\d.]+ where age is young", text)
     methods = Path("results/methods.txt").read_text(encoding="utf-8")
     for fact in ("(effort 0.05)", "200 draws", "(100 draws)", "Pooled effects of “lapse_rate"):

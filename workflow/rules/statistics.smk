@@ -79,6 +79,7 @@ rule participants:
         scores=expand("results/statistics/{model}/scores.parquet", model=statistics.models),
         blunders=["results/blunders/rates.parquet"] if study.config.solver.blunders else [],
         intervals=with_posteriors("results/statistics/own_intervals.parquet"),
+        model_fit=with_posteriors("results/model_fit.parquet"),
     output:
         best_fits="results/statistics/best_fits.parquet",
         participants="results/participants.parquet",

@@ -1,4 +1,5 @@
 from plyfit.fitting.posterior import PosteriorSettings
+from plyfit.measures.flags import marked_for_openings
 from plyfit.measures.intervals import interval_table
 from plyfit.study.job import Job
 from plyfit.study.posterior_job import check_positions, read_posteriors
@@ -7,4 +8,4 @@ from plyfit.study.posterior_job import check_positions, read_posteriors
 def main(job: Job, settings: PosteriorSettings) -> None:
     check_positions(job.inputs("posteriors"), job.read("reference"))
     intervals = interval_table(read_posteriors(job), settings.level)
-    job.write("intervals", intervals)
+    job.write("intervals", marked_for_openings(intervals, job.read("moves"), job.board))

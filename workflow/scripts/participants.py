@@ -1,5 +1,6 @@
 from plyfit.analysis import participant_table, rate_participants
 from plyfit.measures.estimates import with_intervals
+from plyfit.results.tables import KEY
 from plyfit.study.job import Job
 
 
@@ -9,6 +10,8 @@ def main(job: Job, models: list[str], anchors: dict[str, float]) -> None:
     measures = [job.read("scores"), ratings.drop(columns="games")]
     if job.inputs("blunders"):
         measures.append(job.read("blunders").drop(columns="moves"))
+    if job.inputs("model_fit"):
+        measures.append(job.read("model_fit")[[*KEY, "search_evidence"]])
     participants = participant_table(
         job.read("fits"),
         moves,
