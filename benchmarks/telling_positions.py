@@ -3,46 +3,33 @@
     plyfit positions > chosen.csv
     python benchmarks/telling_positions.py chosen.csv REFERENCE_DIR
 
-Fresh simulated people play each set once. In place of a fit for each, the best linear estimator
-from the moves is learnt on other people, in the same way for every set.
+The engine plays fresh people of the default population, once in each position, and each is fitted.
+Their true depth is the engine's too, so an error of the learnt likelihood counts against a set.
 """
 
 import argparse
 from pathlib import Path
-from random import Random
 
 import numpy as np
 import pandas as pd
+from scipy.stats import bootstrap
 
-from plyfit.analysis import paper_positions
-from plyfit.data import read_fits, read_positions
-from plyfit.models import get_model
-from plyfit.power.people import default_people, true_values
-from plyfit.power.positions import Crowd
+from plyfit.analysis import paper_positions, tree_statistics
+from plyfit.data import read_positions
+from plyfit.fitting import FitSettings, fit_posterior
+from plyfit.models import Positions, get_model
+from plyfit.power.people import Population
 
-MODEL, MEASURE = get_model("main"), "planning_depth"
-TRAINED_ON, TESTED_ON, ORDINARY_SETS = 2000, 500, 3
-PLAYS = 2  # of each position, by each person that the estimator is trained on
-
-
-def people_of(reference: Path, count: int, rng: np.random.Generator) -> pd.DataFrame:
-    """As in simulated_people.py: their weights are published fits, which the choice never saw."""
-    fits = read_fits(reference / "paper" / "fits" / "model_fits_main_model.csv")
-    weights = fits.loc[fits["experiment"] == "human-vs-human", MODEL.names[4:]]
-    drawn = weights.sample(count, replace=True, random_state=rng, ignore_index=True)
-    return default_people(MODEL, count, rng).assign(**drawn)
+MODEL, PEOPLE = get_model("main"), 600
+PRIOR = FitSettings().space(MODEL).prior
 
 
-def estimates(traits: np.ndarray, trained: np.ndarray, tested: np.ndarray) -> np.ndarray:
-    """The first trait of those who played `tested`, from those who played `trained`."""
-    summaries = np.zeros((len(trained) + len(tested), traits.shape[1]))
-    for known, new in zip(trained.T, tested.T, strict=True):
-        chose = known == np.arange(MODEL.board.squares)[:, None]
-        sums, counts = chose @ traits, chose.sum(axis=1)[:, None] + len(known) / 100
-        # Each move scores the mean traits of the others who chose it.
-        summaries += np.vstack([(sums[known] - traits) / (counts[known] - 1), (sums / counts)[new]])
-    design = np.column_stack([summaries, np.ones(len(summaries))])
-    return design[len(trained) :] @ np.linalg.lstsq(design[: len(trained)], traits[:, 0])[0]
+def estimate(values: dict[str, float], positions: pd.DataFrame, seed: int) -> float:
+    """The posterior mean of depth, from one move in each position."""
+    counts = MODEL.policy(values).simulate(Positions.of(positions), 1, seed).counts
+    moves = positions.assign(square=counts.argmax(1), experiment="", participant="", condition="")
+    posterior = fit_posterior(moves, MODEL)
+    return posterior.likelihood.tree_sizes(PRIOR.named(posterior.points))[:, 0].mean()
 
 
 def main() -> None:
@@ -51,34 +38,31 @@ def main() -> None:
     )
     parser.add_argument("chosen", type=Path)
     parser.add_argument("reference", type=Path)
-    parser.add_argument("--seed", type=int, default=1)
     arguments = parser.parse_args()
-    rng, luck = np.random.default_rng(arguments.seed), Random(arguments.seed)
     human, chosen = paper_positions(arguments.reference / "data"), read_positions(arguments.chosen)
+    rng = np.random.default_rng(2)
+    people = pd.DataFrame(PRIOR.named(Population.expected(PRIOR).draw(PEOPLE, rng)))
+    truth = tree_statistics(people, MODEL, human[::10], samples=1)["planning_depth"].to_numpy()
+    found = np.transpose(
+        [
+            [
+                estimate(values, each, seed)
+                for each in (chosen, human.sample(len(chosen), random_state=rng))
+            ]
+            for seed, values in enumerate(people.to_dict("records"))
+        ]
+    )
+    print(f"SD of depth {truth.std():.2f}")
+    for name, own in zip(("chosen", "human"), found, strict=True):
+        error, r = np.sqrt(np.mean((own - truth) ** 2)), np.corrcoef(own, truth)[0, 1]
+        print(f"{name}: RMSE {error:.2f}, r {r:.2f}")
 
-    crowds, depths = [], []
-    for count, searches in ((TRAINED_ON, 100), (TESTED_ON, 500)):
-        people = people_of(arguments.reference, count, rng)
-        depths.append(true_values(people, MODEL, MEASURE, human, rng, searches))
-        crowds.append(Crowd(people, MODEL, MEASURE, depths[-1]))
-    sets = [chosen, *(human.sample(len(chosen), random_state=rng) for _ in range(ORDINARY_SETS))]
-    stones = list(pd.concat(sets)[["black", "white"]].itertuples(index=False, name=None))
-    trained = np.vstack([crowds[0].play(stones, luck) for _ in range(PLAYS)])
-    traits, tested = np.tile(crowds[0].traits, (PLAYS, 1)), crowds[1].play(stones, luck)
-    parts = zip(np.hsplit(trained, len(sets)), np.hsplit(tested, len(sets)), strict=True)
-    found = np.array([estimates(traits, *part) for part in parts])
-    squares = (depths[0].mean() + depths[0].std() * found - depths[1]) ** 2
+    def ratio(first: np.ndarray, second: np.ndarray) -> float:
+        return np.sqrt(first.mean() / second.mean())
 
-    print(f"SD of depth {depths[1].std():.2f}. The chosen set is first.")
-    print("RMSE", np.sqrt(squares.mean(axis=1)).round(2))
-    print("r   ", np.corrcoef(depths[1], found)[0, 1:].round(2))
-    ratios = []
-    for _ in range(2000):
-        means = squares[:, rng.integers(TESTED_ON, size=TESTED_ON)].mean(axis=1)
-        ratios.append(np.sqrt(means[0] / rng.choice(means[1:], ORDINARY_SETS).mean()))
-    low, high = np.quantile(ratios, [0.025, 0.975])
-    ratio = np.sqrt(squares[0].mean() / squares[1:].mean())
-    print(f"Chosen over ordinary: {ratio:.2f} ({low:.2f} to {high:.2f}, over people and sets)")
+    squares = (found - truth) ** 2
+    low, high = bootstrap(squares, ratio, paired=True, rng=rng).confidence_interval
+    print(f"Chosen over human: {ratio(*squares):.2f} (95% interval {low:.2f} to {high:.2f})")
 
 
 if __name__ == "__main__":

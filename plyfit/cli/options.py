@@ -42,6 +42,10 @@ Measure = Annotated[
         metavar="NAME",
     ),
 ]
+PilotStudy = Annotated[
+    Path | None, typer.Option(help="A finished study, whose people replace the default ones.")
+]
+PilotExperiment = Annotated[str | None, typer.Option(help="Of the pilot, if it has several.")]
 ConfigFile = Annotated[
     Path | None,
     typer.Option("--configfile", help="As for snakemake.", show_default="config/config.yaml"),

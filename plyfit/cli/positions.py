@@ -1,22 +1,29 @@
 """`plyfit positions`."""
 
 import sys
-from random import Random
 from typing import Annotated
 
 import numpy as np
 import typer
 
-from plyfit.cli.options import Measure, ModelBoard, ModelName, ModelsFile, Seed
-from plyfit.data import DataSettings
+from plyfit.cli.options import (
+    Measure,
+    ModelBoard,
+    ModelName,
+    ModelsFile,
+    PilotExperiment,
+    PilotStudy,
+    Seed,
+)
+from plyfit.errors import PlyfitError
+from plyfit.fitting import FitSettings
 from plyfit.games.board import Board
 from plyfit.games.drawing import describe_turn, draw_board
 from plyfit.io.progress import progress_bar
-from plyfit.measures.reference import choose_positions
 from plyfit.players import find_model
-from plyfit.power.people import default_people, true_values
-from plyfit.power.positions import PEOPLE, Crowd, telling_positions
-from plyfit.results.measures import QUALITY
+from plyfit.power.people import Population
+from plyfit.power.pilot import Pilot
+from plyfit.power.positions import telling_positions
 
 
 def command(
@@ -30,16 +37,21 @@ def command(
     ] = 1,
     seed: Seed = 0,
     draw: Annotated[bool, typer.Option("--draw", help="Draw the boards instead of CSV.")] = False,
+    pilot: PilotStudy = None,
+    experiment: PilotExperiment = None,
 ) -> None:
     """Choose the positions in which one move tells most about a measure, as a short test."""
     model = find_model(model_name, Board.parse(board_name) if board_name else None, models_file)
+    if experiment and not pilot:
+        raise PlyfitError("--experiment chooses among the results of a --pilot")
     board, rng = model.board, np.random.default_rng(seed)
+    if pilot:
+        study = Pilot(pilot, model.name, experiment)
+        model, population = model.fixing(**study.frozen), study.population()
+    else:
+        population = Population.expected(FitSettings().space(model).prior)
     with progress_bar("Choosing positions") as progress:
-        source = "paper" if measure in QUALITY else "simulated"
-        reference = choose_positions(source, board, DataSettings())
-        people = default_people(model, max(round(PEOPLE * min(effort, 1)), 100), rng)
-        crowd = Crowd(people, model, measure, true_values(people, model, measure, reference, rng))
-        chosen = telling_positions(crowd, count, Random(seed), progress, effort)
+        chosen = telling_positions(model, population, measure, count, rng, progress, effort)
     if not draw:
         chosen.to_csv(sys.stdout, index=False, lineterminator="\n")
         return

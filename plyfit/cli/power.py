@@ -10,19 +10,18 @@ from typing import Annotated
 import pandas as pd
 import typer
 
-from plyfit.cli.options import Measure
+from plyfit.cli.options import Measure, PilotExperiment, PilotStudy
 from plyfit.errors import PlyfitError
 from plyfit.figures.style import save_figure
 from plyfit.io.storage import atomic_path
 from plyfit.power.figure import power_figure
-from plyfit.power.pilot import pilot_precision
+from plyfit.power.pilot import Pilot
 from plyfit.power.plan import FEWEST_PEOPLE, MOST_PEOPLE, Design, Plan
-from plyfit.power.precision import MOVES_A_GAME, default_precision
+from plyfit.power.precision import MOVES_A_GAME, simulated_precision
 from plyfit.power.wording import effect_of, paragraph, percent
 
 PEOPLE, GAMES = "20,40,80,160,320", "10,20,35,50"
 MOST_VALUES, MOST_GAMES = 12, 1000
-FARTHEST = 4  # the factor by which moves may differ from those at which the error is known
 
 logger = logging.getLogger(__name__)
 
@@ -45,13 +44,11 @@ def command(
         str, typer.Option(help="Numbers of people, in both groups together.")
     ] = PEOPLE,
     games: Annotated[str, typer.Option(help="Numbers of games, in each condition.")] = GAMES,
-    pilot: Annotated[
-        Path | None, typer.Option(help="A finished study, whose people replace the default ones.")
-    ] = None,
+    pilot: PilotStudy = None,
     model: Annotated[
         str | None, typer.Option(help="Of the pilot.", show_default="its first")
     ] = None,
-    experiment: Annotated[str | None, typer.Option(help="Of the pilot, if it has several.")] = None,
+    experiment: PilotExperiment = None,
     moves_a_game: Annotated[
         float | None,
         typer.Option(min=1, max=32, show_default=f"the pilot's, or {MOVES_A_GAME:g}"),
@@ -73,6 +70,11 @@ def command(
         raise PlyfitError("give the effect to look for: --effect 0.8, or else --difference")
     if design == "slope" and effect is None:
         raise PlyfitError("a slope has no --difference: give its correlation as --effect")
+    size = effect or difference or 0
+    if not math.isfinite(size) or size == 0:
+        raise PlyfitError(f"the effect must be a number other than 0, not {size:g}")
+    if design == "slope" and abs(size) >= 1:
+        raise PlyfitError(f"a slope's effect is a correlation, so {size:g} is too large")
     if not pilot and (model or experiment):
         raise PlyfitError("--model and --experiment choose among the results of a --pilot")
     if any(math.isnan(each or 0) for each in (moves_a_game, correlation, alpha, target, overhead)):
@@ -80,11 +82,12 @@ def command(
     counts = _numbers("--people", people, FEWEST_PEOPLE, MOST_PEOPLE)
     lengths = _numbers("--games", games, 1, MOST_GAMES)
     known = (
-        pilot_precision(pilot, measure, model, experiment) if pilot else default_precision(measure)
+        Pilot(pilot, model, experiment).precision(measure)
+        if pilot
+        else simulated_precision(measure)
     )
     known = replace(known, moves_a_game=moves_a_game or known.moves_a_game)
-    size = effect if effect is not None else (difference or 0) / known.sd
-    plan = Plan(design, size, known, correlation, alpha, overhead)
+    plan = Plan(design, effect or size / known.sd, known, correlation, alpha, overhead)
 
     grid, needs = plan.grid(counts, lengths), plan.needs(lengths, target)
     print(fill(f"Power to detect {effect_of(plan)}. In brackets, the better buy from there.", 100))
@@ -95,12 +98,6 @@ def command(
         text = paragraph(plan, int(best["people"]), int(best["games"]), effect is None)
         print("The cheapest of these designs, for a preregistration:\n")
     print(fill(text, 100, break_on_hyphens=False))
-    ratios = grid["moves"] / known.moves
-    if far := grid.loc[~ratios.between(1 / FARTHEST, FARTHEST), "games"].unique().tolist():
-        logger.warning(
-            "\nThe error is known around %.0f moves, so power for %s games is extrapolated far.",
-            *(known.moves, ", ".join(map(str, far))),
-        )
     for name, content in (
         ("power.csv", grid.round(4).to_csv(index=False)),
         ("power.txt", text + "\n"),

@@ -24,6 +24,7 @@ from plyfit.results.posteriors import nested, part_of
 
 _CELLS = 200_000
 """The logits that are worked out at once, so that they stay in the processor's cache."""
+_MOVES_AT_ONCE = 100
 _BY_MOVE = ("rivals", "choices", "predictors", "played", "time_bounds")
 
 
@@ -85,21 +86,29 @@ class MoveLikelihood:
 
     def sample(self, values: Mapping[str, Any], rng: np.random.Generator) -> Counts:
         """Points × moves: which of its position's legal squares the model plays, counted from 0."""
+        chosen = []
+        for rows in np.array_split(np.arange(len(self)), len(self) // _MOVES_AT_ONCE + 1):
+            up_to = self[rows].square_probabilities(values).cumsum(axis=1)
+            totals = up_to[:, -1:]
+            chosen.append((up_to < totals * rng.random(totals.shape)).sum(axis=1))
+        return np.concatenate(chosen).T
+
+    def square_probabilities(self, values: Mapping[str, Any]) -> NDArray[np.float32]:
+        """What might have been played, whatever its time: moves × legal squares first × points."""
+        from scipy.special import softmax
+
         values = {name: np.reshape(each, -1) for name, each in {**self.fixed, **values}.items()}
-        chosen = np.empty((max(map(len, values.values())), len(self)), np.int64)
+        squares, parts = self.rivals.shape[1], []
         for rows in self._alike:
             varied = self._varied(values, self.predictors[rows[0]], np)
             points = self.region.standardised(varied).astype(np.float32)
-            terms, lapse_rate = (
-                network.point_terms(self.weights, points)[0],
-                varied.get("lapse_rate", 0),
-            )
-            for row in rows:
-                logits = self.rivals[row, : self.choices[row]].astype(np.float32) @ terms.T
-                odds = np.exp(logits - logits.max(axis=0))
-                shares = lapse_rate / len(odds) + (1 - lapse_rate) * odds / odds.sum(axis=0)
-                chosen[:, row] = (shares.cumsum(axis=0)[:-1] < rng.random(len(chosen))).sum(axis=0)
-        return chosen
+            terms = network.point_terms(self.weights, points)[0]
+            logits = self.rivals[rows].astype(np.float32) @ terms.T
+            choices, rate = self.choices[rows, None, None], np.float32(varied.get("lapse_rate", 0))
+            is_legal = np.arange(squares)[:, None] < choices
+            searched = softmax(np.where(is_legal, logits, -np.inf), axis=1)
+            parts.append(rate * np.float32(is_legal / choices) + (1 - rate) * searched)
+        return np.concatenate(parts)[np.argsort(np.concatenate(self._alike))]
 
     def gradient(self, values: Mapping[str, float]) -> dict[str, Floats]:
         """The derivative of each move's log-probability by each of `values`."""

@@ -1,30 +1,61 @@
 """The people whom a study is planned for."""
 
-import numpy as np
-import pandas as pd
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Self
 
+import numpy as np
+
+from plyfit.data import DataSettings
 from plyfit.errors import PlyfitError, unknown
+from plyfit.fitting import FitSettings
+from plyfit.likelihood import MoveLikelihood
+from plyfit.likelihood.observed import Observed
+from plyfit.likelihood.prior import Prior
+from plyfit.measures.reference import choose_positions
 from plyfit.measures.trees import heuristic_quality
 from plyfit.models import Model, Positions, SearchPolicy
 from plyfit.models.parameters import PARAMETERS
 from plyfit.models.policy import Floats
+from plyfit.models.search import TreeSearch
+from plyfit.models.times import TIME_PRIOR
 from plyfit.results.measures import QUALITY, SEARCH
 
-DEFAULT_PEOPLE = {
-    "pruning_threshold": (3.5, 0.5),
-    "stopping_prob": (0.012, 0.9),
-    "feature_drop": (0.27, 0.11),
-    "lapse_rate": (0.1, 0.5),
-    "passive_scale": (0.97, 0.37),
-    "center_weight": (0.77, 0.3),
-    "w_two_connected": (1.02, 0.21),
-    "w_two_unconnected": (0.31, 0.17),
-    "w_three": (3.3, 1.08),
-    "w_four": (15, 4.3),
-}
-"""For each parameter of `main`, its median, and its SD on the scale of `scaled`."""
+SPREAD_PRIOR, EFFECT_SD = (2, 3), 1.0
+CROWD = 2000
+"""The people from whom a measure's spread and slopes are taken."""
 
-_SEARCHES = 100
+
+@dataclass(frozen=True, eq=False)
+class Population:
+    """A normal distribution of points, in the coordinates in which `prior` is standard normal."""
+
+    prior: Prior
+    centre: Floats
+    root: Floats
+    """Takes standard normal rows to people's offsets from the centre."""
+
+    @classmethod
+    def expected(cls, prior: Prior) -> Self:
+        """The one that the model of a study expects before it has seen any moves."""
+        shape, rate = SPREAD_PRIOR
+        return cls(prior, np.zeros(len(prior)), shape / rate * np.eye(len(prior)))
+
+    def draw(self, count: int, rng: np.random.Generator) -> Floats:
+        """Points with exactly the population's mean and covariance, which spares most noise."""
+        normal = rng.standard_normal((count, len(self.prior)))
+        return self.centre + count**0.5 * np.linalg.qr(normal - normal.mean(axis=0))[0] @ self.root
+
+    def standardised(self, points: Floats) -> Floats:
+        return (points - self.centre) @ np.linalg.inv(self.root)
+
+    def trend(self, measure: str, at: Callable[[Floats], Floats]) -> tuple[float, Floats]:
+        """A measure's SD, and its slope in SDs along each coordinate. `at` gives it at points."""
+        points = self.draw(CROWD, np.random.default_rng(0))
+        values = np.log(at(points)) if is_logarithmic(measure) else at(points)
+        if not np.ptp(values) > 0:
+            raise PlyfitError(f"{measure} does not vary among these people")
+        return values.std(), np.linalg.lstsq(points - self.centre, values / values.std())[0]
 
 
 def is_logarithmic(measure: str) -> bool:
@@ -33,53 +64,33 @@ def is_logarithmic(measure: str) -> bool:
     return measure == "iterations" or (parameter is not None and parameter.scale == "log")
 
 
-def scaled(measure: str, values: Floats) -> Floats:
-    """The values on the scale on which people are taken to be normal."""
-    return np.log(np.maximum(values, 1e-9)) if is_logarithmic(measure) else values
+def likelihood_in(positions: Positions, model: Model) -> MoveLikelihood:
+    """For its `square_probabilities`, which do not depend on the moves that were played."""
+    model, legal = model.without(*TIME_PRIOR), positions.legal_moves(model.board)
+    observed = Observed(positions, legal.argmax(axis=1), legal.sum(axis=1))
+    return FitSettings().recipe(model).likelihood().of_moves(observed, model)
 
 
-def unscaled(measure: str, values: Floats) -> Floats:
-    return np.exp(values) if is_logarithmic(measure) else values
-
-
-def default_people(model: Model, count: int, rng: np.random.Generator) -> pd.DataFrame:
-    """A row of parameters for each person. Those that `main` lacks span their plausible range."""
-    people = {}
-    for parameter in model.parameters:
-        name = parameter.name
-        plausible = np.ptp(scaled(name, np.array(parameter.plausible))) / 4
-        median, sd = DEFAULT_PEOPLE.get(name, (parameter.start, plausible))
-        values = rng.normal(scaled(name, np.array(median)), sd, count)
-        people[name] = unscaled(name, values).clip(*parameter.bounds)
-    return pd.DataFrame(people)
-
-
-def true_values(
-    people: pd.DataFrame,
-    model: Model,
-    measure: str,
-    reference: pd.DataFrame,
-    rng: np.random.Generator,
-    searches: int = _SEARCHES,
-) -> Floats:
-    """Each person's value of a parameter, or of a measure on the `reference` positions."""
-    searching = isinstance(model.policy(model.start), SearchPolicy)
-    if measure not in (known := [*model.names, *(SEARCH + QUALITY) * searching]):
+def measuring(measure: str, model: Model, prior: Prior) -> Callable[[Floats], Floats]:
+    """What gives a parameter or a measure at points of `prior`."""
+    known = [*prior.names.tolist(), *(SEARCH + QUALITY) * isinstance(model.planner, TreeSearch)]
+    if measure not in known:
         raise PlyfitError(f"model {model.name}: {unknown('measure', measure, known)}")
-    if measure in model.names:
-        return people[measure].to_numpy()
-    positions, values = Positions.of(reference), np.empty(len(people))
+    if measure in prior.names:
+        return lambda points: prior.named(points)[measure]
+    if measure in SEARCH:
+        opening = Positions.from_bitboards(0, 0)
+        if not model.policy(model.start).simulate(opening, 20, 0).depth.any():
+            raise PlyfitError(f"model {model.name} does not plan, so it has no {measure}")
+        likelihood = likelihood_in(opening, model)
+        return lambda points: likelihood.tree_sizes(prior.named(points))[:, SEARCH.index(measure)]
+    reference = choose_positions("paper", model.board, DataSettings())
+    positions, truth = Positions.of(reference), reference["value"].to_numpy()
     positions.check(model.board)
-    for row, person in enumerate(people[model.names].to_dict("records")):
-        policy = model.policy(person)
+
+    def quality(values: Floats) -> float:
+        policy = model.policy(dict(zip(prior.names, values, strict=True)))
         assert isinstance(policy, SearchPolicy)
-        if measure in QUALITY:
-            qualities = heuristic_quality(policy, positions, reference["value"].to_numpy())
-            values[row] = qualities[QUALITY.index(measure)]
-        else:
-            some = positions[rng.permutation(len(positions))[:searches]]
-            trees = policy.simulate(some, 1, int(rng.integers(2**63)))
-            values[row] = (trees.depth, trees.branching, trees.iterations)[
-                SEARCH.index(measure)
-            ].mean()
-    return values
+        return heuristic_quality(policy, positions, truth)[QUALITY.index(measure)]
+
+    return lambda points: np.apply_along_axis(quality, 1, prior.values(points))

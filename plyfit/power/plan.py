@@ -1,11 +1,10 @@
 """The power of a pooled effect, for numbers of people and games.
 
-The pooled model allows for each person's error, and learns the spread of true values from the
-residuals. So for given residuals its p value depends on the estimate alone, and power is a sum over
-the residuals' quantiles. No study has to be simulated.
+With normal people and normal likelihoods, the model of the study has a posterior in closed form at
+each spread of the population. It learns that spread from the residuals. So for given residuals its
+p value depends on the estimate alone, and power is a sum over the residuals' quantiles.
 """
 
-import math
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -13,9 +12,11 @@ from typing import Literal
 
 import numpy as np
 import pandas as pd
+from numpy.linalg import norm
 from scipy.special import chdtri, ndtr, softmax
 
-from plyfit.errors import PlyfitError
+from plyfit.models.policy import Floats
+from plyfit.power.people import EFFECT_SD, SPREAD_PRIOR
 from plyfit.power.precision import Precision
 
 Design = Literal["between", "within", "slope"]
@@ -23,10 +24,6 @@ Design = Literal["between", "within", "slope"]
 FEWEST_PEOPLE, MOST_PEOPLE = 6, 10_000
 _QUANTILES = (np.arange(40) + 0.5) / 40
 _SPREADS = np.linspace(0, 5, 401)[1:]  # what the test considers, in SDs of the population
-_SPREAD_PRIOR, _EFFECT_PRIOR = (
-    1.7,
-    2.3,
-)  # the pooled model's, if people span 0.6 of a person's prior
 _MORE = 1.25  # a budget this much larger tells which is the better buy
 
 
@@ -44,46 +41,53 @@ class Plan:
     overhead: float = 5
     """What recruiting and instructing a person costs, in games."""
 
-    def __post_init__(self) -> None:
-        if not math.isfinite(self.effect) or self.effect == 0:
-            raise PlyfitError(f"the effect must be a number other than 0, not {self.effect:g}")
-        if self.design == "slope" and abs(self.effect) >= 1:
-            raise PlyfitError(f"a slope's effect is a correlation, so {self.effect:g} is too large")
-
     @property
     def conditions(self) -> int:
         return 2 if self.design == "within" else 1
 
     def noise(self, games: float) -> float:
         """The variance of a person's error over that of people's true values."""
-        precision = self.precision
-        return (precision.error_at(games * precision.moves_a_game) / precision.sd) ** 2
+        return self.precision.noise(games * self.precision.moves_a_game)
 
     def cost(self, people: float, games: float) -> float:
         return people * (self.overhead + self.conditions * games)
 
     def power(self, people: float, games: float) -> float:
         """The chance that p is below `alpha`, with the right sign. `people` counts both groups."""
-        weight, df, unexplained = {
-            "between": (4 / people, people - 2, 1),
-            "within": (2 / people, people - 1, 1 - self.correlation),
-            "slope": (1 / (people - 1), people - 2, 1 - self.effect**2),
+        # The sum of squares of the predictor, whose coefficient has the prior.
+        squares, df, unexplained = {
+            "between": (people / 4, people - 2, 1),
+            "within": (people / 2, people - 1, 1 - self.correlation),
+            "slope": (people - 1, people - 2, 1 - self.effect**2),
         }[self.design]
-        noise = self.noise(games)
-        residuals = (unexplained + noise) * chdtri(df, _QUANTILES)[:, None]
-        variances = _SPREADS**2 + noise * self.precision.caution**2
-        misfit = df * np.log(variances) + residuals / variances + (_SPREADS / _SPREAD_PRIOR) ** 2
-        beliefs = softmax(-misfit / 2, axis=1)
-        # The prior pulls an effect towards 0, which is as if its error were larger.
-        span = 2 if self.design == "slope" else 1
-        variances = variances * (1 + variances * weight * (span / _EFFECT_PRIOR) ** 2)
-        low, high = np.zeros(len(_QUANTILES)), np.full(len(_QUANTILES), 8 * variances[-1] ** 0.5)
+        assumed, actual = self._errors(squares, games, np.append(_SPREADS, unexplained**0.5))
+        beliefs = self._beliefs(df, unexplained, self.noise(games))
+        low, high = np.zeros(len(_QUANTILES)), np.full(len(_QUANTILES), 8 * assumed.max())
         for _ in range(24):  # bisect for the least estimate that is significant
             middle = (low + high) / 2
-            p = 2 * (beliefs * ndtr(-middle[:, None] / np.sqrt(variances))).sum(axis=1)
+            p = 2 * (beliefs * ndtr(-middle[:, None] / assumed[:-1])).sum(axis=1)
             low, high = np.where(p < self.alpha, (low, middle), (middle, high))
-        excess = abs(self.effect) / math.sqrt(weight) - high
-        return float(ndtr(excess / math.sqrt(unexplained + noise)).mean())
+        return float(ndtr((abs(self.effect) - high) / actual[-1]).mean())
+
+    def _errors(self, squares: float, games: float, spreads: Floats) -> tuple[Floats, Floats]:
+        """At each spread, the effect's posterior SD, and its estimate's SD over studies.
+
+        The prior pulls the estimate towards 0, which is as if both were larger.
+        """
+        known, slopes = self.precision, self.precision.slopes
+        information = squares * known.about_the_mean(games * known.moves_a_game, spreads)
+        shared = np.linalg.solve(information + np.eye(len(slopes)) / EFFECT_SD**2, slopes)
+        weights = np.einsum("sij,sj->si", information, shared)
+        kept = abs(weights @ known.cause[1]) + 1e-12
+        return np.sqrt(shared @ slopes) / kept, np.sqrt((shared * weights).sum(axis=1)) / kept
+
+    def _beliefs(self, df: float, unexplained: float, noise: float) -> Floats:
+        """For each quantile of the residuals, the posterior over _SPREADS."""
+        (shape, rate), slopes = SPREAD_PRIOR, self.precision.slopes
+        sds = _SPREADS * norm(self.precision.population.root @ slopes) / norm(slopes)
+        residuals = (unexplained + noise) * chdtri(df, _QUANTILES)[:, None]
+        misfit = df * np.log(_SPREADS**2 + noise) + residuals / (_SPREADS**2 + noise)
+        return softmax((shape - 1) * np.log(sds) - rate * sds - misfit / 2, axis=1)
 
     def better_buy(self, people: int, games: int) -> str:
         """Whether `people` or `games` gain more power from a somewhat larger budget."""
@@ -101,7 +105,7 @@ class Plan:
 
     def if_spread_were(self, sd: float, same_difference: bool) -> "Plan":
         effect = self.effect * (self.precision.sd / sd if same_difference else 1)
-        return replace(self, effect=effect, precision=replace(self.precision, sd=sd))
+        return replace(self, effect=effect, precision=self.precision.with_sd(sd))
 
     def grid(self, people: Sequence[int], games: Sequence[int]) -> pd.DataFrame:
         """A row for each pair. `reliability` is the share of variance that is not error."""

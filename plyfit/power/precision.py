@@ -1,86 +1,99 @@
-"""How much people differ in a measure, and how well some number of moves shows one person's."""
+"""How much people differ in a measure, and how much their moves tell of their parameters."""
 
-import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
 
 import numpy as np
-import pandas as pd
-from scipy.special import ndtri
 
-from plyfit.errors import PlyfitError, unknown
-from plyfit.fitting.posterior import Posterior
-from plyfit.population.pooled import Pooled, pool_rows
-from plyfit.power.people import scaled
-from plyfit.results.tables import KEY
+from plyfit.fitting import FitSettings
+from plyfit.measures.reference import simulated_positions
+from plyfit.models import Positions, get_model
+from plyfit.models.policy import Floats
+from plyfit.power.people import Population, likelihood_in, measuring
 
 MOVES_A_GAME = 8.0
-_LEAST = 1e-3
-
-# From `python benchmarks/power.py FOLDER calibrate`: `sd`, the `error` at _MOVES, and `caution`.
-_MOVES = 120
-_DEFAULTS = {
-    "pruning_threshold": (0.509, 0.499, 1.47),
-    "stopping_prob": (0.867, 1.18, 1.28),
-    "feature_drop": (0.129, 0.164, 1.09),
-    "lapse_rate": (0.533, 0.732, 1.89),
-    "passive_scale": (0.454, 0.389, 1.2),
-    "center_weight": (0.304, 0.265, 1.07),
-    "w_two_connected": (0.321, 0.456, 1.31),
-    "w_two_unconnected": (0.344, 0.45, 1.29),
-    "w_three": (1.36, 1.81, 1.44),
-    "planning_depth": (1.3, 1.47, 1.21),
-    "branching_factor": (5.4, 4.48, 1.31),
-    "iterations": (0.854, 1.09, 1.25),
-    "heuristic_quality": (0.083, 0.0805, 1.13),
-    "heuristic_quality_fixed_scale": (0.0708, 0.0689, 1.12),
-}
-_FALL = 0.40
-"""The error falls with this power of the moves: less than 0.5, since parameters trade off."""
+PEOPLE = 100
+"""Whose information stands for that of a whole population."""
+_GAMES = 40
+_STEP = 0.05
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Precision:
-    """All in the measure's units, or in its logarithm's."""
+    """A linear, Gaussian stand-in for some people and their likelihoods."""
 
     measure: str
     sd: float
-    """Of people's true values."""
-    error: float
-    """The SD of an estimate that no prior shrinks, from `moves` moves."""
-    moves: float
-    moves_a_game: float
+    """Of people's true values, in the measure's units or in its logarithm's."""
+    slopes: Floats
+    """Of the measure, in SDs, along each coordinate."""
+    population: Population
+    information: Floats
+    """For each of some people, the Fisher information of one move about their point."""
     source: str
-    caution: float = 1
-    """The error that a pooled test allows for, over the true one."""
+    moves_a_game: float = MOVES_A_GAME
     sd_interval: tuple[float, float] | None = None
 
-    def error_at(self, moves: float) -> float:
-        return self.error * (self.moves / moves) ** _FALL
+    @property
+    def cause(self) -> tuple[str, Floats]:
+        """The parameter that moves the measure most, and the shift in it that adds one SD."""
+        prior = self.population.prior
+        axes = np.linalg.inv(prior.mixing)
+        place = abs(axes @ self.slopes).argmax()
+        return str(prior.names[place]), axes[place] / (axes[place] @ self.slopes)
+
+    def with_sd(self, sd: float) -> Self:
+        """If people lay closer together, or further apart."""
+        population = replace(self.population, root=self.population.root * sd / self.sd)
+        return replace(self, sd=sd, slopes=self.slopes * self.sd / sd, population=population)
+
+    def about_the_mean(self, moves: float, spreads: Floats) -> Floats:
+        """A person's information about the population's mean, at these multiples of its spread."""
+        sizes, directions = self._eigen
+        weights = moves * sizes / (1 + moves * np.outer(spreads**2, sizes))
+        return np.tensordot(weights, directions, 1) / len(self.information)
+
+    def noise(self, moves: float) -> float:
+        """The variance of a person's error over that of people's true values."""
+        covariance = self.population.root.T @ self.population.root
+        shared = covariance @ self.slopes
+        explained = shared @ self.about_the_mean(moves, np.ones(1))[0] @ shared
+        return float(shared @ self.slopes / max(explained, 1e-12) - 1)
+
+    @cached_property
+    def _eigen(self) -> tuple[Floats, Floats]:
+        """Everyone's information as a sum of parts that the population's spread does not mix."""
+        root = self.population.root
+        sizes, vectors = np.linalg.eigh(root @ self.information @ root.T)
+        rows = np.linalg.solve(root, vectors).swapaxes(1, 2).reshape(-1, len(root))
+        return sizes.ravel().clip(0), rows[:, :, None] * rows[:, None]
 
 
-def default_precision(measure: str) -> Precision:
-    """For the model `main` on 9x4, from simulated people who were fitted."""
-    if measure not in _DEFAULTS:
-        raise PlyfitError(f"without a --pilot: {unknown('measure', measure, _DEFAULTS)}")
-    sd, error, caution = _DEFAULTS[measure]
-    source = "plyfit's default population of simulated players"
-    return Precision(measure, sd, error, _MOVES, MOVES_A_GAME, source, caution)
+def simulated_precision(measure: str, population: Population | None = None) -> Precision:
+    """Of players of the model `main` on 9x4, in the positions of simulated games."""
+    model = get_model("main")
+    population = population or Population.expected(FitSettings().space(model).prior)
+    prior = population.prior
+    sd, slopes = population.trend(measure, measuring(measure, model, prior))
+    likelihood = likelihood_in(Positions.of(simulated_positions(model.board, _GAMES)), model)
+
+    def roots(points: Floats) -> Floats:
+        return 2 * np.sqrt(likelihood.square_probabilities(prior.named(points))).T
+
+    points = population.draw(PEOPLE, np.random.default_rng(0))
+    information = np.array([squared_slopes(roots, each) for each in points]) / len(likelihood)
+    source = "simulated players from plyfit's default prior"
+    return Precision(measure, sd, slopes, population, information, source)
 
 
-def pooled(posteriors: Sequence[Posterior]) -> Pooled:
-    return pool_rows(pd.DataFrame([each.key for each in posteriors], columns=KEY), posteriors, None)
+def squared_slopes(function: Callable[[Floats], Floats], point: Floats) -> Floats:
+    """J'J for the function's Jacobian J at the point.
 
-
-def error_of(study: Pooled, measure: str) -> tuple[float, float]:
-    """The `error` and the `caution` of a study's posteriors. No true value is needed."""
-    population = study.in_population[0].from_the_prior(measure)
-    left = np.mean([each.normal_scores(measure).var() for each in study.in_population])
-    error = math.sqrt(left / max(1 - left, _LEAST))  # what narrows the population so far
-    # A test works on the prior's scale, and leaves all other parameters as wide as their prior.
-    prior = study.posteriors[0].from_the_prior(measure)
-    spread = ndtri((prior.searchsorted(population) + 0.5) / (len(prior) + 1)).var()
-    widths = np.array([each.normal_scores(measure).var() for each in study.posteriors])
-    noise = widths / np.maximum(1 - widths, _LEAST)
-    allowed = math.sqrt(1 / np.mean(spread / (spread + noise)) - 1)
-    return error * scaled(measure, population).std(), max(allowed / error, 1)
+    That is the Fisher information if the function gives twice the roots of all possible moves'
+    probabilities, and an estimate of it if it gives the log-probabilities of those played.
+    """
+    values = function(point + _STEP * np.eye(len(point) + 1, len(point)))
+    slopes = (values[:-1] - values[-1]).reshape(len(point), -1) / _STEP
+    return slopes @ slopes.T

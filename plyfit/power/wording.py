@@ -25,6 +25,7 @@ def effect_of(plan: Plan) -> str:
 def paragraph(plan: Plan, people: int, games: int, same_difference: bool) -> str:
     """`same_difference`: the effect was given in the measure's units, so another SD leaves it."""
     precision, moves = plan.precision, games * plan.precision.moves_a_game
+    noise, (cause, _) = plan.noise(games), precision.cause
     groups = f" ({people // 2:,} in each group)" * (plan.design == "between")
     each = " in each condition" * (plan.design == "within")
     sentences = [
@@ -36,13 +37,15 @@ def paragraph(plan: Plan, people: int, games: int, same_difference: bool) -> str
         f"The effect is in true values, whose SD between people we take to be {precision.sd:.3g}, "
         f"from {precision.source}.",
     ]
+    if cause != precision.measure:
+        sentences.append(f"We take the effect to come from the parameter {cause} alone.")
     if plan.design == "within":
         sentences.append(
             f"We take a person's true values in the conditions to correlate {plan.correlation:g}."
         )
     sentences.append(
         f"The calculation includes the error of measuring a person from so many moves (SD "
-        f"{precision.error_at(moves):.3g}, a reliability of {1 / (1 + plan.noise(games)):.2f})."
+        f"{precision.sd * noise**0.5:.3g}, a reliability of {1 / (1 + noise):.2f})."
     )
     if interval := precision.sd_interval:
         ends = (plan.if_spread_were(sd, same_difference).power(people, games) for sd in interval)

@@ -1,24 +1,28 @@
-from random import Random
-
 import numpy as np
 import pytest
 
 from plyfit.analysis import simulated_positions
 from plyfit.data import read_positions
+from plyfit.errors import PlyfitError
+from plyfit.fitting import FitSettings
 from plyfit.games.board import FOUR_IN_A_ROW
 from plyfit.games.solving import Solver
-from plyfit.models import get_model
-from plyfit.power.people import default_people
-from plyfit.power.positions import Crowd, _together
+from plyfit.models import Positions, get_model
+from plyfit.power.people import Population
+from plyfit.power.positions import _together, explained_by_moves
 
 
 def test_a_position_that_parts_the_measure_from_a_look_alike_beats_one_more_of_a_kind():
     confounded, other_trait = np.full((2, 2), 3.0), np.diag([0, 3.0])
-    assert _together(np.array([confounded, confounded, other_trait]), 2) == [0, 2]
+    information, direction = np.array([confounded, confounded, other_trait]), np.array([1, 0])
+    assert _together(information, direction, 2, lambda row, earlier: True) == [0, 2]
+    with pytest.raises(PlyfitError, match="only 1 distinct"):
+        _together(information, direction, 2, lambda row, earlier: not earlier)
 
 
 def test_an_unknown_measure_is_named(cli):
     assert "Did you mean 'lapse_rate'" in cli("positions", "--measure", "lapse").err
+    assert "does not plan" in cli("positions", "--model", "no_tree").err
 
 
 @pytest.mark.slow
@@ -31,8 +35,12 @@ def test_chosen_positions_tell_more_than_those_of_games(cli, tmp_path):
     assert all(set(solver.move_results(*each).values()) != {0} for each in chosen)
 
     model = get_model("main")
-    people = default_people(model, 1500, np.random.default_rng(9))
-    fresh = Crowd(people, model, "stopping_prob", people["stopping_prob"].to_numpy())
-    ordinary = simulated_positions(FOUR_IN_A_ROW, 5)[["black", "white"]].to_numpy().tolist()[:40]
-    told = fresh.information(chosen + ordinary, Random(9))[:, 0, 0]
-    assert told[:10].mean() > 3 * told[10:].mean() > 0
+    people = Population.expected(prior := FitSettings().space(model).prior)
+    ordinary = simulated_positions(FOUR_IN_A_ROW, 20)[["black", "white"]].to_numpy().tolist()
+    positions = Positions.from_bitboards(*zip(*chosen, *ordinary, strict=True))
+    fresh, place = people.draw(1500, np.random.default_rng(9)), prior.index("stopping_prob")
+    told = explained_by_moves(positions, model, people, fresh)
+    rng = np.random.default_rng(9)
+    sets = [range(10), *(10 + rng.choice(len(ordinary), 10, replace=False) for _ in range(200))]
+    unknown = np.linalg.inv(np.eye(len(prior)) + told[np.array(sets)].sum(axis=1))[:, place, place]
+    assert unknown[0] < unknown[1:].min()
