@@ -11,7 +11,6 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from plyfit.data import UNIT
 from plyfit.figures.style import (
     BLACK,
-    BLUE,
     GREY,
     ORANGE,
     draw_agreement,
@@ -41,6 +40,16 @@ def _title(name: str) -> str:
     return textwrap.fill(SUMMARIES[name], 22)
 
 
+def summaries_by_stones(summaries: pd.DataFrame) -> pd.DataFrame:
+    """By source and stones, each statistic's mean over people, and as `X_se` its standard error."""
+    binned = as_people(summaries).assign(stones=summaries["stones"] // 2 * 2 + 0.5)
+    people = weighted_means(binned, ["source", "stones", *PERSON], list(SUMMARIES), "moves")
+    groups = people.groupby(["source", "stones"])
+    return groups.mean().join(groups.sem(), rsuffix="_se")[
+        groups.size() >= min(3, groups.size().max())
+    ]
+
+
 @styled()
 def plot_summaries_by_stones(summaries: pd.DataFrame) -> Figure:
     """One model's `summary_statistics` through the game: the mean over people ± its standard error.
@@ -48,15 +57,11 @@ def plot_summaries_by_stones(summaries: pd.DataFrame) -> Figure:
     Stones are binned in twos, so that each point has both colours. Bins that fewer than three
     people reached are left out.
     """
-    binned = as_people(summaries).assign(stones=summaries["stones"] // 2 * 2 + 0.5)
-    people = weighted_means(binned, ["source", "stones", *PERSON], list(SUMMARIES), "moves")
-    groups = people.groupby(["source", "stones"])
-    reached = groups.size() >= min(3, groups.size().max())
-    means, errors = groups.mean()[reached], groups.sem()[reached]
+    means = summaries_by_stones(summaries)
     figure, grid = panels(len(SUMMARIES))
     for axes, name in zip(grid, SUMMARIES, strict=True):
         for source, (color, dashes) in _LINES.items():
-            mean, error = means.loc[source, name], errors.loc[source, name]
+            mean, error = means.loc[source, name], means.loc[source, f"{name}_se"]
             axes.plot(mean, color=color, linestyle=dashes, label=source.capitalize())
             axes.fill_between(mean.index, mean - error, mean + error, color=color, alpha=0.2, lw=0)
         axes.set_title(_title(name))
@@ -132,22 +137,24 @@ def plot_response_times(predictions: pd.DataFrame, board: Board) -> Figure:
     return figure
 
 
-def draw_response_times(curve: Axes, ranked: Axes, predictions: pd.DataFrame, board: Board) -> None:
-    """The two panels of `plot_response_times`."""
+def response_time_marks(predictions: pd.DataFrame, board: Board) -> list[pd.DataFrame]:
+    """The mean time in each bin of search length, and each unit's correlation."""
     timed = timed_moves(predictions, board)
     rank = timed.groupby(UNIT)["iterations"].rank(pct=True)
     bins = as_people(timed).assign(bin=np.ceil(rank * _TIME_BINS))
     people = bins.groupby(["bin", *PERSON])[["iterations", "response_time"]].mean().groupby("bin")
-    means, errors = people.mean(), people.sem()
-    curve.errorbar(
-        means["iterations"], means["response_time"], errors["response_time"], fmt="o-", color=BLUE
-    )
-    curve.set(xlabel="Iterations of the model's search", ylabel="Response time (s)", ylim=(0, None))
+    means = people.mean().assign(response_time_se=people["response_time"].sem())
+    r = prediction_scores(timed, board).set_index(UNIT)["response_time_r"].dropna().sort_values()
+    units = rank_correlation_ends(r, timed.groupby(UNIT).size()).assign(response_time_r=r)
+    return [means.reset_index(), units.reset_index()]
 
-    scores = prediction_scores(timed, board).set_index(UNIT)
-    correlations = scores["response_time_r"].dropna().sort_values()
-    ends = rank_correlation_ends(correlations, timed.groupby(UNIT).size())
-    draw_dots(ranked, np.arange(len(correlations)) + 1, correlations, y_ends=ends)
+
+def draw_response_times(curve: Axes, ranked: Axes, predictions: pd.DataFrame, board: Board) -> None:
+    """The two panels of `plot_response_times`."""
+    means, units = response_time_marks(predictions, board)
+    curve.errorbar("iterations", "response_time", "response_time_se", fmt="o-", data=means)
+    curve.set(xlabel="Iterations of the model's search", ylabel="Response time (s)", ylim=(0, None))
+    draw_dots(ranked, units.index + 1, units["response_time_r"], y_ends=units[["low", "high"]])
     ranked.axhline(0, color=GREY, linewidth=0.8)
     ranked.set(xlabel=_SORTED, ylabel="Spearman's r")
     ranked.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))

@@ -5,7 +5,7 @@ from matplotlib.figure import Figure
 
 from plyfit.data import UNIT
 from plyfit.figures.style import BLUE, GREY, panels, shortened, styled
-from plyfit.results.measures import title_of
+from plyfit.results.labels import label_of
 
 MOST_LINES = 60
 
@@ -19,8 +19,11 @@ def plot_depth_curves(curves: pd.DataFrame) -> Figure:
         lines = rows.pivot_table("planning_depth", "value", UNIT)
         axes.plot(lines.iloc[:, :MOST_LINES], color=GREY, linewidth=0.6, alpha=0.6)
         axes.plot(lines.mean(axis=1), "o-", color=BLUE, linewidth=2)
-        axes.set(xlabel=shortened(str(name), 32), ylim=(0, 1.05 * curves["planning_depth"].max()))
+        axes.set(
+            xlabel=shortened(label_of(name).title, 32),
+            ylim=(0, 1.05 * curves["planning_depth"].max()),
+        )
         if len(lines) <= 3:
             axes.set_xticks(lines.index)
-    grid[0].set_ylabel(title_of("planning_depth"))
+    grid[0].set_ylabel(label_of("planning_depth").title)
     return figure

@@ -13,15 +13,16 @@ from plyfit.figures.style import (
     ORANGE,
     draw_agreement,
     draw_dots,
+    panel_title,
     panels,
     shortened,
     spread,
     styled,
     use_log_scale,
 )
-from plyfit.measures.margins import ends_of
+from plyfit.measures.margins import ends_of, is_mostly_prior
 from plyfit.models import Model
-from plyfit.results.measures import title_of
+from plyfit.results.labels import label_of
 from plyfit.stats.numbers import in_natural_order
 
 DERIVED = ["planning_depth", "heuristic_quality"]
@@ -54,18 +55,19 @@ def plot_parameters(participants: pd.DataFrame, model: Model) -> Figure:
     width = min(1.5 + 0.2 * len(conditions), 3.2)
     figure, grid = panels(len(names), columns=int(10.5 / width), size=(width, 2.0))
     for axes, name in zip(grid, names, strict=True):
-        ends = ends_of(participants, name)
+        ends, hollow = ends_of(participants, name), is_mostly_prior(participants, name)
         for place, condition in enumerate(conditions):
-            values = participants.loc[groups == condition, name]
-            draw_dots(axes, place + spread(len(values)), values, y_ends=ends.loc[values.index])
+            own = groups == condition
+            values, places = participants.loc[own, name], place + spread(own.sum())
+            draw_dots(axes, places, values, y_ends=ends[own], hollow=hollow[own])
             axes.hlines(values.median(), place - 0.33, place + 0.33, color=BLACK)
         if _is_logarithmic(name, participants[name], model):
             use_log_scale(axes.yaxis, ends.assign(fit=participants[name]))
         labels = [shortened(each, 12) for each in conditions] if len(conditions) > 1 else []
         axes.set_xticks(range(len(labels)), labels, rotation=45 * (len("".join(labels)) > 16))
-        axes.set(title=title_of(name), xlim=(-0.6, len(conditions) - 0.4))
+        axes.set(title=panel_title(name), xlim=(-0.6, len(conditions) - 0.4))
     if len(conditions) > 1:
-        figure.supxlabel("Condition")
+        figure.supxlabel(label_of("condition").title)
     return figure
 
 
@@ -103,7 +105,7 @@ def plot_agreement(
     figure, grid = panels(len(names), columns=4, size=(2.2, 2.2))
     for axes, name in zip(grid, names, strict=True):
         log = _is_logarithmic(name, pd.concat([first[name], second[name]]), model)
-        draw_agreement(axes, first[name], second[name], title_of(name), log)
+        draw_agreement(axes, first[name], second[name], panel_title(name), log)
     figure.supxlabel(labels[0])
     figure.supylabel(labels[1])
     return figure

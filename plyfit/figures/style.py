@@ -1,6 +1,7 @@
 """What all figures share: the style file, a grid of panels, and a few kinds of marks."""
 
 import math
+import textwrap
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -23,10 +24,13 @@ from numpy.typing import ArrayLike
 
 from plyfit.io.storage import atomic_path
 from plyfit.models.policy import Floats
+from plyfit.results.labels import label_of
 from plyfit.stats.numbers import correlation
 
 STYLE = Path(__file__).with_name("plyfit.mplstyle")
 BLUE, ORANGE, GREY, BLACK = "C0", "C1", "0.55", "0.1"
+FINDING_SIZE = (3.9, 2.8)
+"""In inches. Its labels can be read on a phone."""
 FEWEST_DOTS = 5
 """For a correlation or a band. Fewer can line up by chance, and would look certain."""
 _NO_LAYOUT: dict[Any, bool] = {"figure.constrained_layout.use": False}
@@ -41,12 +45,12 @@ def styled() -> Iterator[None]:
 
 
 @styled()
-def save_figure(figure: Figure, *paths: str | Path) -> None:
+def save_figure(figure: Figure, *paths: str | Path, dpi: float | None = None) -> None:
     """Save a figure, whole or not at all, in the format that each path's suffix names."""
     for path in map(Path, paths):
         # Or saving would give a figure whose layout was fixed a layout engine again.
         with atomic_path(path) as partial, matplotlib.rc_context(_NO_LAYOUT):
-            figure.savefig(partial, metadata=_UNDATED.get(path.suffix))
+            figure.savefig(partial, dpi=dpi, metadata=_UNDATED.get(path.suffix))
 
 
 @styled()
@@ -106,10 +110,12 @@ def draw_dots(
     color: str = BLUE,
     x_ends: ArrayLike | None = None,
     y_ends: ArrayLike | None = None,
+    hollow: ArrayLike = False,
 ) -> None:
     """A dot for each person: smaller and fainter when there are many.
 
-    `x_ends` and `y_ends` have a row for each, with the ends of an interval or NaN.
+    `x_ends` and `y_ends` have a row for each, with the ends of an interval or NaN. `hollow` marks
+    the estimates that are mostly the prior's.
     """
     few = np.size(x) <= 60
     look: dict[str, Any] = {
@@ -121,7 +127,10 @@ def draw_dots(
         spans = np.empty((0, 2)) if ends is None else np.asarray(ends, float)
         if (known := np.isfinite(spans).all(axis=1)).any():
             draw(np.asarray(at, float)[known], *spans[known].T, zorder=0.5, **look)
-    axes.scatter(x, y, s=16 if few else 7, color=color, alpha=0.75 if few else 0.4, linewidths=0)
+    is_hollow = np.broadcast_to(np.asarray(hollow, bool), np.size(x))
+    faces, edges = np.where(is_hollow, "white", color).tolist(), 0.8 * is_hollow
+    size, alpha = (16, 0.75) if few else (7, 0.5)
+    axes.scatter(x, y, size, facecolor=faces, edgecolor=color, alpha=alpha, linewidths=edges)
 
 
 def draw_agreement(
@@ -145,6 +154,10 @@ def draw_agreement(
     axes.plot(limits, limits, color=GREY, linewidth=0.8, zorder=0)
     r = correlation(x, y) if min(x.count(), y.count()) >= FEWEST_DOTS else math.nan
     axes.set(xlim=limits, ylim=limits, title=title + ("\n" if math.isnan(r) else f"\nr = {r:.2f}"))
+
+
+def panel_title(column: str) -> str:
+    return textwrap.fill(shortened(label_of(column).title, 44), 20)
 
 
 def shortened(label: str, most: int = 24) -> str:

@@ -8,10 +8,21 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from plyfit.figures.fits import has_log_scale
-from plyfit.figures.style import BLUE, GREY, ORANGE, panels, shortened, styled, use_log_scale
+from plyfit.figures.style import (
+    BLUE,
+    FINDING_SIZE,
+    GREY,
+    ORANGE,
+    draw_dots,
+    panel_title,
+    panels,
+    shortened,
+    styled,
+    use_log_scale,
+)
 from plyfit.measures.estimates import main_quantities
 from plyfit.models import Model
-from plyfit.results.measures import title_of
+from plyfit.results.labels import label_of
 
 MOST_CONTRASTS, MOST_PEOPLE = 40, 60
 _CONTRAST = ["outcome", "term", "contrast", "design"]
@@ -36,7 +47,7 @@ def plot_forest(effects: Mapping[str, pd.DataFrame]) -> Figure:
         axes.plot(own["standardised"], places, marker, color=color, label=label)
     has_two_designs = rows.duplicated(_CONTRAST[:-1], keep=False)
     labels = [
-        f"{shortened(title_of(outcome), 40)}\n"
+        f"{shortened(label_of(outcome).subject, 40)}\n"
         + textwrap.shorten(contrast if term in contrast else f"{term}: {contrast}", 60)
         + f", {design} people" * is_twice
         for (outcome, term, contrast, design), is_twice in zip(
@@ -46,6 +57,16 @@ def plot_forest(effects: Mapping[str, pd.DataFrame]) -> Figure:
     axes.set_yticks(range(len(rows)), labels)
     axes.set(ylim=(len(rows) - 0.5, -0.5), xlabel="Standardised effect (β)")
     figure.legend(loc="outside upper right", ncols=2)
+    return figure
+
+
+@styled()
+def plot_people(people: pd.DataFrame, quantity: str) -> Figure:
+    """Each unit's `value`, in the order given, with its `low` and `high`."""
+    figure, (axes,) = panels(1, size=FINDING_SIZE)
+    ends, hollow = people[["low", "high"]], people["mostly_prior"]
+    draw_dots(axes, range(len(people)), people["value"], y_ends=ends, hollow=hollow)
+    axes.set(xlabel="Participants, sorted", ylabel=label_of(quantity).title, xticks=[])
     return figure
 
 
@@ -60,13 +81,13 @@ def plot_intervals(intervals: pd.DataFrame, model: Model | None = None) -> Figur
     for axes, name in zip(grid, names, strict=True):
         rows = intervals[intervals["quantity"] == name].sort_values("median")
         rows = rows.iloc[np.linspace(0, len(rows) - 1, min(len(rows), MOST_PEOPLE)).round()]
-        places, size = np.arange(len(rows)), 4 if len(rows) <= 20 else 2
-        colors = np.where(rows["mostly_prior"], GREY, BLUE)
-        axes.axhspan(rows["prior_low"].median(), rows["prior_high"].median(), color="0.93", lw=0)
-        axes.vlines(places, rows["low"], rows["high"], list(colors), linewidth=size / 3)
-        axes.scatter(places, rows["median"], size**2, list(colors), linewidths=0, zorder=3)
+        axes.axhspan(
+            rows["prior_low"].median(), rows["prior_high"].median(), color="0.93", zorder=0
+        )
+        ends, hollow = rows[["low", "high"]], rows["mostly_prior"]
+        draw_dots(axes, range(len(rows)), rows["median"], y_ends=ends, hollow=hollow)
         if model and has_log_scale(name, model):
             use_log_scale(axes.yaxis, rows[["low", "high"]].to_numpy())
-        axes.set(title=title_of(name), xticks=[], xlim=(-1, len(rows)))
+        axes.set(title=panel_title(name), xticks=[], xlim=(-1, len(rows)))
     figure.supxlabel("Participants, in order of their medians")
     return figure

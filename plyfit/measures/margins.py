@@ -31,6 +31,12 @@ def ends_of(participants: pd.DataFrame, column: str) -> pd.DataFrame:
     return pd.DataFrame(ends, own.index, dtype=float)
 
 
+def is_mostly_prior(participants: pd.DataFrame, *columns: str) -> pd.Series:
+    """For each row, whether its estimate of any of these columns is mostly the prior's."""
+    names = participants.reindex(columns=["mostly_prior"])["mostly_prior"].astype(object).fillna("")
+    return names.map(lambda each: not set(columns).isdisjoint(each.split(","))).astype(bool)
+
+
 def _margins(values: pd.DataFrame, by: list[str], column: str) -> pd.Series:
     from scipy.special import stdtrit
 

@@ -1,16 +1,18 @@
 """Groups that differ in how much, or against whom, they played. Either can pass for an effect."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 import pandas as pd
 
 from plyfit.data import COMPUTER, UNIT
-from plyfit.formula import Variable, parse_formula
+from plyfit.data.task.events import PUZZLES
+from plyfit.formula import Variable
 from plyfit.measures.ratings import level_number, numbered_levels
+from plyfit.results.labels import label_of
 from plyfit.stats.design import variable_values
 from plyfit.stats.formatting import number
 from plyfit.stats.remarks import MOVES_RATIO
-from plyfit.stats.settings import Comparison
 
 SHARE_GAP = 0.3
 """In the share of moves that were played against one kind of opponent."""
@@ -18,41 +20,27 @@ LEVEL_GAP = 0.5
 """In the computer's mean level, in SDs of the level over all moves."""
 
 
-def imbalances(
-    participants: pd.DataFrame, moves: pd.DataFrame, comparisons: pd.DataFrame
-) -> list[str]:
-    """A sentence for each imbalance between conditions, or along a predictor that was tested."""
-    found = (
-        sentence
-        for name, groups in _groupings(participants, comparisons)
-        for own in [moves[[*UNIT, "opponent"]].merge(groups.dropna())]
-        if own["group"].nunique() > 1
-        for check in (_of_moves, _of_opponents)
-        for sentence in check(name, own)
-    )
-    return list(dict.fromkeys(found))
+def imbalances(participants: pd.DataFrame, moves: pd.DataFrame) -> list[str]:
+    """A sentence for each imbalance between the conditions of an experiment."""
+    in_games = participants[participants["condition"] != PUZZLES].groupby("experiment")
+    found = (imbalances_along(Variable("condition"), rows, moves) for _, rows in in_games)
+    return list(dict.fromkeys(chain.from_iterable(found)))
 
 
-def _groupings(
-    participants: pd.DataFrame, comparisons: pd.DataFrame
-) -> Iterator[tuple[str, pd.DataFrame]]:
-    """Each way to split units: its name, and each unit's `group`. A number splits at its median."""
-    splits = [(rows, Variable("condition")) for _, rows in participants.groupby("experiment")]
-    tested = comparisons.dropna(subset="p").drop_duplicates("comparison")
-    for formula, model, experiment in tested[["formula", "model", "experiment"]].to_numpy():
-        asked = Comparison(formula=formula, model=model, experiment=experiment or None)
-        rows = asked.rows_of(participants)
-        splits += [(rows, each) for each in parse_formula(formula).predictors]
-    for rows, variable in splits:
-        values = variable_values(rows, variable)
-        if values.dtype != "category":
-            values = pd.to_numeric(rows[variable.column])
-            # The median may be the highest value, as with two codes.
-            cut = min(values.median(), values[values < values.max()].max())
-            halves = {False: f"at most {number(cut)}", True: f"above {number(cut)}"}
-            values = (values.dropna() > cut).map(halves)
-        if variable.column != "moves":
-            yield variable.column, rows[UNIT].assign(group=values.astype(object)).drop_duplicates()
+def imbalances_along(variable: Variable, units: pd.DataFrame, moves: pd.DataFrame) -> Iterator[str]:
+    """Likewise between the levels of a predictor. A number splits at its median."""
+    values = variable_values(units, variable)
+    if values.dtype != "category":
+        values = pd.to_numeric(units[variable.column])
+        # The median may be the highest value, as with two codes.
+        cut = min(values.median(), values[values < values.max()].max())
+        halves = {False: f"at most {number(cut)}", True: f"above {number(cut)}"}
+        values = (values.dropna() > cut).map(halves)
+    groups = units[UNIT].assign(group=values.astype(object)).drop_duplicates().dropna()
+    own = moves[[*UNIT, "opponent"]].merge(groups)
+    if own["group"].nunique() > 1 and variable.column != "moves":
+        name = label_of(variable.column, units["experiment"].iloc[0]).name
+        yield from chain(_of_moves(name, own), _of_opponents(name, own))
 
 
 def _of_moves(name: str, moves: pd.DataFrame) -> Iterator[str]:

@@ -1,39 +1,46 @@
 """Which figures a study gets, and their captions."""
 
-import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
 import pandas as pd
 
-from plyfit.data import UNIT, safe_name
+from plyfit.data import UNIT
 from plyfit.data.context import counted
 from plyfit.figures.behaviour import (
     plot_against_chance,
     plot_response_times,
     plot_summaries_by_person,
     plot_summaries_by_stones,
+    response_time_marks,
+    summaries_by_stones,
 )
 from plyfit.figures.boards import LABELLED_FROM, plot_boards, plot_departures
-from plyfit.figures.effects import captioned_effects
-from plyfit.figures.fits import MOST_TRACES, plot_agreement, plot_parameters, plot_traces
+from plyfit.figures.depth_curves import MOST_LINES, plot_depth_curves
+from plyfit.figures.fits import (
+    MOST_TRACES,
+    plot_agreement,
+    plot_parameters,
+    plot_traces,
+    shown_columns,
+)
 from plyfit.figures.models import plot_confusion, plot_model_comparison
-from plyfit.figures.uncertainty import MOST_CONTRASTS, MOST_PEOPLE, plot_forest, plot_intervals
-from plyfit.formula import parse_formula
+from plyfit.figures.uncertainty import MOST_PEOPLE, plot_intervals
 from plyfit.games.board import Board
-from plyfit.measures.estimates import is_pooled
+from plyfit.measures.margins import ends_of, loss_margins, summary_margins
 from plyfit.measures.flags import fit_flags
-from plyfit.measures.margins import ends_of
-from plyfit.measures.predictions import probabilities, stones_on
+from plyfit.measures.predictions import probabilities, probability_columns, stones_on
+from plyfit.measures.summaries import summaries_by_unit
 from plyfit.models import Model
+from plyfit.report.effects import file_name
 from plyfit.report.gallery import CaptionedFigure
 from plyfit.report.questions import departure_title
-from plyfit.results.measures import title_of
-from plyfit.results.tables import PERSON
-from plyfit.stats.model_comparison import confusion_matrix
+from plyfit.results.posteriors import OWN_INTERVALS
+from plyfit.results.tables import KEY, PERSON
+from plyfit.stats.model_comparison import confusion_matrix, loss_differences
 from plyfit.stats.numbers import as_people, mean_interval
-from plyfit.stats.settings import Comparison
 
+HOLLOW = " A hollow dot is mostly the prior's."
 _AGREEMENTS = {
     "recovery": (
         "Parameter recovery",
@@ -54,10 +61,6 @@ _AGREEMENTS = {
         "data, these understate the reliability of the full fits.",
     ),
 }
-
-
-def _file_name(name: str) -> str:
-    return name if re.fullmatch("[a-z0-9_]{1,60}", name) else safe_name(name)
 
 
 def _unit(rows: pd.DataFrame) -> str:
@@ -81,6 +84,19 @@ def _board_key(rows: pd.DataFrame, board: Board) -> str:
     )
 
 
+def _with_ends(participants: pd.DataFrame, names: Iterable[str]) -> pd.DataFrame:
+    parts = [
+        participants[[name]].join(ends_of(participants, name).add_prefix(f"{name}_"))
+        for name in names
+    ]
+    table = pd.concat([participants.filter([*UNIT, "mostly_prior"]), *parts], axis=1)
+    return table.dropna(axis=1, how="all")
+
+
+def _boards(rows: pd.DataFrame, board: Board) -> pd.DataFrame:
+    return rows.filter(["rank", *KEY, "black", "white", "square", *probability_columns(board)])
+
+
 def fit_figures(
     model: Model,
     participants: pd.DataFrame,
@@ -89,28 +105,37 @@ def fit_figures(
     held_out: pd.DataFrame | None = None,
 ) -> Iterator[CaptionedFigure]:
     """The figures of one model's parameters, loss and optimiser."""
+    shown = _with_ends(participants, shown_columns(participants, model))
+    has_ends = shown.columns.str.endswith("_high").any()
     yield CaptionedFigure(
         "parameters",
         f"model {model.name}",
         "Parameters",
-        f"A dot is {_unit(participants)}{', averaged over folds' * (fits['fold'].nunique() > 1)}. "
-        + "Its faint line is the interval of their posterior, whose prior is wider than the fit's. "
-        * any(ends_of(participants, name).count().any() for name in model.names)
-        + "Black bars are medians.",
+        f"A dot is {_unit(participants)}"
+        + (f": their own estimate, with its interval.{HOLLOW}" if has_ends else ".")
+        + " It is averaged over folds." * (not has_ends and fits["fold"].nunique() > 1)
+        + " Black bars are medians.",
         plot_parameters(participants, model),
+        shown,
     )
     meanings = {
         "test_nll": "The loss is the negative log-likelihood of held-out moves, in nats.",
         "accuracy": "Accuracy is how often the model's most likely move was played.",
     }
-    if shown := [text for name, text in meanings.items() if participants[name].count()]:
+    if scores := [text for name, text in meanings.items() if participants[name].count()]:
+        data = _with_ends(
+            participants, participants.filter([*meanings, "chance_nll", "chance_accuracy"])
+        )
         yield CaptionedFigure(
             "loss",
-            f"model {model.name}",
+            f"fit {model.name}",
             "Prediction against chance",
             f"A dot is {_unit(participants)}{_own_interval(held_out)}, and a dash "
-            f"is chance, which picks evenly among the legal moves. {' '.join(shown)}",
+            f"is chance, which picks evenly among the legal moves. {' '.join(scores)}",
             plot_against_chance(participants, held_out),
+            data
+            if held_out is None
+            else data.join(loss_margins(held_out).rename("test_nll_margin"), on=UNIT),
         )
     if len(traces):
         flagged, folds = fits[fit_flags(fits) != ""], traces[[*UNIT, "fold"]].drop_duplicates()
@@ -126,6 +151,7 @@ def fit_figures(
             + " A line of PyBADS that is still falling at its end needs a higher fit.effort."
             * ("bads" in set(traces.get("stage", ()))),
             plot_traces(traces, flagged),
+            traces[[*folds, "searches", "nll"]],
         )
 
 
@@ -145,6 +171,7 @@ def behaviour_figures(
         f"{counted(len(examples), 'position')}, picked by the number of stones alone. "
         + _board_key(examples, model.board),
         plot_boards(examples, model.board),
+        _boards(examples, model.board),
     )
     yield CaptionedFigure(
         "summaries_by_stones",
@@ -155,6 +182,7 @@ def behaviour_figures(
         + " Lines are means over participants, and bands are ± 1 standard error. Stages that "
         "hardly anyone reached are left out." * are_several,
         plot_summaries_by_stones(summaries),
+        summaries_by_stones(summaries).reset_index(),
     )
     yield CaptionedFigure(
         "summaries_by_person",
@@ -163,6 +191,9 @@ def behaviour_figures(
         f"A dot is {_unit(summaries)}. On the line, model and person agree. A bar is the 95% "
         "interval of the person's distance from it.",
         plot_summaries_by_person(summaries),
+        summaries_by_unit(summaries)
+        .reset_index()
+        .join(summary_margins(summaries), on=UNIT, rsuffix="_margin"),
     )
     if (r := mean_interval(participants["response_time_r"])).n:
         yield CaptionedFigure(
@@ -176,45 +207,22 @@ def behaviour_figures(
             + f", which is {r.mean:.2f} on average" * (r.n > 1)
             + ", and a bar its 95% interval. Openings and endgames are left out.",
             plot_response_times(predictions, model.board),
+            pd.concat(response_time_marks(predictions, model.board)),
         )
 
 
-def effect_figures(
-    comparisons: Sequence[Comparison], participants: pd.DataFrame, effects: pd.DataFrame
-) -> Iterator[CaptionedFigure]:
-    """A figure for each outcome of each comparison that could be tested."""
-    tested = set(effects.dropna(subset="p")[["comparison", "outcome"]].itertuples(index=False))
-    for number, comparison in enumerate(comparisons, 1):
-        for place, outcome in enumerate(map(str, parse_formula(comparison.formula).outcomes)):
-            if (number, outcome) in tested:
-                rows = comparison.rows_of(participants)
-                figure, key = captioned_effects(rows, comparison.formula, place)
-                other = {
-                    "robust": " Here outliers have their full weight, which the test denies them.",
-                    "rank": " These are the values themselves; the test is on their ranks.",
-                }
-                yield CaptionedFigure(
-                    f"{number}_{_file_name(outcome)}",
-                    f"comparison {number}",
-                    title_of(outcome),
-                    key + other.get(comparison.method, ""),
-                    figure,
-                )
-
-
-def forest_figures(pooled: pd.DataFrame, plain: pd.DataFrame) -> Iterator[CaptionedFigure]:
-    """A forest plot for each comparison that has a pooled effect."""
-    for number, rows in pooled[is_pooled(pooled)].groupby("comparison"):
-        kinds = {"Pooled model": rows, "Best fits": plain[plain["comparison"] == number]}
+def curve_figures(model: Model, curves: pd.DataFrame) -> Iterator[CaptionedFigure]:
+    """The figure of a model whose parameters vary from move to move."""
+    if len(curves):
         yield CaptionedFigure(
-            f"forest_{number}",
-            f"forest {number}",
-            "Effects and their 95% intervals",
-            "The pooled model allows for what is unknown of each participant. The test on best "
-            "fits takes each participant's fit as exact. Intervals are not corrected."
-            + f" The first {MOST_CONTRASTS} contrasts are drawn."
-            * (len(rows) > MOST_CONTRASTS),
-            plot_forest(kinds),
+            "depth_curves",
+            f"model {model.name}",
+            "Planning depth against the predictors",
+            f"A grey line is one participant's fit (at most {MOST_LINES} are drawn), searching the "
+            "reference positions with any other predictor at its mean. The thick line is the mean "
+            "of all. The prior flattens each line, so test an effect by its pooled coefficient.",
+            plot_depth_curves(curves),
+            curves,
         )
 
 
@@ -226,16 +234,16 @@ def interval_figures(
     for model, rows in intervals.groupby("model", sort=False):
         units = len(rows.drop_duplicates(UNIT))
         yield CaptionedFigure(
-            f"intervals_{_file_name(model)}",
+            f"intervals_{file_name(model)}",
             f"intervals {model}",
             f"Each participant's intervals, {model}",
             "A dot is the posterior median of one participant"
             + " in one condition" * (rows["condition"].nunique() > 1)
-            + f", and its line the {100 * rows['level'].iloc[0]:g}% interval, in grey if the moves "
-            "taught less than the prior. The band is the prior's interval."
+            + f", and its line the {100 * rows['level'].iloc[0]:g}% interval.{HOLLOW} The band is the prior's interval."
             + f" Each panel shows {MOST_PEOPLE} of {units}, evenly spaced in rank."
             * (units > MOST_PEOPLE),
             plot_intervals(rows, declared.get(model)),
+            rows.filter(OWN_INTERVALS[:-1]),
         )
 
 
@@ -260,15 +268,17 @@ def model_figures(
             + f". {baseline} is at 0 by definition. Right: for how many participants each "
             "model is the best.",
             plot_model_comparison(fits, baseline, held_out=held_out),
+            loss_differences(fits, baseline),
         )
     for rival, rows in boards.groupby("rival", sort=False):
         in_rows = pd.concat(own for _, own in rows.groupby("model", sort=False))
         yield CaptionedFigure(
-            f"boards_{_file_name(rival)}",
+            f"boards_{file_name(rival)}",
             "models",
             f"Where {rows['model'].iloc[0]} and {rival} differ most",
             "Each column is one position, and each row one model. " + _board_key(rows, board),
             plot_boards(in_rows, board, columns=len(rows) // 2),
+            _boards(in_rows, board),
         )
 
 
@@ -279,7 +289,7 @@ def departure_figures(
     for model, rows in departures.dropna(subset="rank").groupby("model", sort=False):
         own = examples[examples["model"] == model]
         yield CaptionedFigure(
-            f"departures_{_file_name(model)}",
+            f"departures_{file_name(model)}",
             f"departures {model}",
             f"Where {model} fails",
             "Each row is a departure, with its most striking moves. Green frames are squares of "
@@ -287,6 +297,7 @@ def departure_figures(
             plot_departures(
                 {row["rank"]: departure_title(row) for _, row in rows.iterrows()}, own, board
             ),
+            _boards(own, board),
         )
 
 
@@ -301,6 +312,7 @@ def check_figures(fits: pd.DataFrame, models: Mapping[str, Model]) -> Iterator[C
             f"A cell counts data sets, each of {_unit(fits)}, and is shaded by its share of the "
             "row. If the models can be told apart, the diagonal is dark.",
             plot_confusion(confusion_matrix(fits)),
+            confusion_matrix(fits).reset_index(),
         )
         return
     for (check, name), rows in fits.groupby(["check", "model"], sort=False):
@@ -309,11 +321,12 @@ def check_figures(fits: pd.DataFrame, models: Mapping[str, Model]) -> Iterator[C
         figure = plot_agreement(first, second, models[name], labels)
         has_r = any("r = " in axes.get_title() for axes in figure.axes)
         yield CaptionedFigure(
-            f"{check}_{_file_name(name)}",
+            f"{check}_{file_name(name)}",
             "checks",
             f"{title}, {name}",
             f"{method} A dot is {_unit(rows)}. On the line, the two values agree."
             + " Pearson's r is taken on the scale shown: interpret differences between people only "
             "where it is high." * has_r,
             figure,
+            rows[[*UNIT, "side", *shown_columns(rows, models[name])]],
         )

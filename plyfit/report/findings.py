@@ -1,256 +1,186 @@
-"""What a study found, in sentences."""
+"""What a study found: a sentence for each question, with how far to trust it."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
 import pandas as pd
 
 from plyfit.data.context import counted
-from plyfit.measures.estimates import (
-    is_pooled,
-    main_quantities,
+from plyfit.formula import Variable, parse_formula
+from plyfit.measures.estimates import main_quantities
+from plyfit.measures.margins import is_mostly_prior
+from plyfit.report.balance import imbalances_along
+from plyfit.report.claims import (
+    ALPHA,
+    SURE,
+    codes_in,
+    is_clear,
+    predictors_of,
+    sentence,
+    share_text,
 )
-from plyfit.population.effects import TRADE_OFF
-from plyfit.report.questions import of_departures, of_mediation, of_norms, of_selection
-from plyfit.results.measures import MEASURES_WITH_INTERVALS, title_of
+from plyfit.report.effects import Effect, effects_asked
+from plyfit.report.finished_study import Results
+from plyfit.report.questions import of_mediation, of_norms, of_sessions
+from plyfit.results.labels import label_of
+from plyfit.results.measures import QUALITY, SEARCH
+from plyfit.results.population import REPEATS
 from plyfit.results.tables import PERSON
-from plyfit.stats.formatting import in_a_sentence, listed, number, p_value, source_of
+from plyfit.stats.formatting import listed, number, to_known_digits
 from plyfit.stats.numbers import as_people
 
-ALPHA = 0.05
-MOST_EFFECTS = 12
+DEPTH = "planning_depth"
 _MOST_RIVALS = 3
-TABLES = (
-    *("participants", "comparisons", "model_comparison", "intervals", "pooled_effects"),
-    *("mediation", "norms", "model_selection", "departures"),
-)
-"""What `findings` takes."""
 
 
-def findings(
-    participants: pd.DataFrame,
-    comparisons: pd.DataFrame,
-    model_comparison: pd.DataFrame,
-    intervals: pd.DataFrame | None = None,
-    pooled_effects: pd.DataFrame | None = None,
-    *,
-    mediation: pd.DataFrame | None = None,
-    norms: pd.DataFrame | None = None,
-    model_selection: pd.DataFrame | None = None,
-    departures: pd.DataFrame | None = None,
-) -> list[str]:
-    """The main results of the tables of these names: group tests, planning, then models.
+class Finding(NamedTuple):
+    name: str
+    """That of its figure, if it has one."""
+    sentence: str
+    trust: Sequence[str] = ()
+    rivals: Sequence[str] = ()
+    """What else differs with the predictor."""
+    is_headline: bool = True
 
-    An effect counts as found if its corrected p value is below 0.05. Pooled effects lead.
-    """
-    if participants.empty:
+
+def findings(results: Results) -> list[Finding]:
+    """The comparisons in the config's order and the other questions, then what has no answer."""
+    if results.participants.empty:
         return []
-    baseline = participants["model"].iloc[0]
-    effects = _of_comparisons(comparisons, baseline, "comparisons.csv")
-    if pooled_effects is not None and is_pooled(pooled_effects).any():
-        effects = _of_pooled_effects(pooled_effects, comparisons, baseline)
-    return [
-        *effects,
-        *(() if mediation is None else of_mediation(mediation)),
-        *(() if norms is None else of_norms(norms)),
-        *_of_planning(participants[participants["model"] == baseline], baseline),
-        *(() if intervals is None else _of_intervals(intervals)),
-        *_of_models(model_comparison, baseline),
-        *(() if model_selection is None else of_selection(model_selection)),
-        *(() if departures is None else of_departures(departures, baseline)),
+    found = [
+        *_of_comparisons(results),
+        *(Finding("", text) for text in of_mediation(results.mediation)),
+        *(Finding("", text) for text in of_norms(results.norms)),
+        *_of_depth(results),
+        *(Finding("", text) for text in of_sessions(results.sessions)),
     ]
+    return sorted(found, key=lambda each: not each.is_headline)
 
 
-def _of_planning(units: pd.DataFrame, model: str) -> Iterator[str]:
-    def of_people(*names: str) -> pd.DataFrame:
-        rows = as_people(units.reindex(columns=[*PERSON, *names]).dropna(subset=list(names)))
-        return rows.groupby(PERSON, dropna=False)[list(names)].mean()
-
-    if len(depth := of_people("planning_depth")["planning_depth"]):
-        span = f", from {depth.min():.1f} to {depth.max():.1f}" * (len(depth) > 1)
-        yield (
-            f"In model {model}, planning depth is {depth.mean():.1f} moves on "
-            f"average over {counted(len(depth), 'participant')}{span}."
-        )
-    if len(losses := of_people("test_nll", "chance_nll")):
-        loss, chance = losses.mean()
-        verdict = "better" if loss < chance else "no better"
-        yield (
-            f"Model {model} predicts held-out moves {verdict} than chance on average: its loss is "
-            f"{loss:.2f} nats per move, and that of chance {chance:.2f}."
-        )
-    if len(hits := of_people("accuracy", "chance_accuracy")):
-        accuracy, chance = hits.mean()
-        yield (
-            f"The most likely move of model {model} is the one played {accuracy:.0%} of the time; "
-            f"by chance it would be {chance:.0%}."
-        )
-
-
-def _of_intervals(intervals: pd.DataFrame) -> Iterator[str]:
-    """How well one person is known, by the first model that has posteriors."""
-    for model in intervals["model"][:1]:
-        rows = intervals[intervals["model"] == model]
-        if len(depth := rows[rows["quantity"] == "planning_depth"]):
-            yield (
-                f"By model {model}, the {100 * depth['level'].iloc[0]:g}% interval of one "
-                f"participant's planning depth is typically "
-                f"{(depth['high'] - depth['low']).median():.1f} moves wide."
-            )
-        counts = rows["mostly_prior"].groupby(rows["quantity"]).agg(["sum", "size"])
-        # A person's depth is what gets quoted, so even one that is only the prior's is told.
-        untaught = [
-            f"{in_a_sentence(name)} (for {count} of {units})"
-            for name, (count, units) in counts.loc[main_quantities(rows)].iterrows()
-            if count >= (1 if name in MEASURES_WITH_INTERVALS else units / 2)
-        ]
-        if untaught:
-            yield (
-                f"A participant's moves taught less than the prior about {listed(untaught, 'or')}: "
-                "there, estimates and intervals come from the prior."
-            )
-
-
-def _of_pooled_effects(pooled: pd.DataFrame, plain: pd.DataFrame, baseline: str) -> Iterator[str]:
-    """The test on best fits stands in where the pooled model has none."""
-    outcome, contrast = ["comparison", "outcome"], ["term", "contrast", "design"]
-    stand_ins = plain.dropna(subset="p").merge(pooled.loc[pooled["term"] == "", outcome])
-    replaced = pooled.set_index(outcome).index.isin(stand_ins.set_index(outcome).index)
-    table = pd.concat([pooled[~replaced], stand_ins], ignore_index=True)
-    yield from _of_comparisons(table, baseline, "pooled_effects.csv")
-
-    def named(rows: pd.DataFrame) -> str:
-        pairs = rows[["term", "outcome"]].drop_duplicates().to_numpy()
-        names = [f"{_name_of(term)} on {in_a_sentence(name)}" for term, name in pairs]
-        more = len(names) - _MOST_RIVALS
-        return listed(names[:_MOST_RIVALS] + [f"{more} more"] * (more > 0))
-
-    both = pooled[is_pooled(pooled)].merge(plain, on=outcome + contrast, suffixes=("", "_plain"))
-    differing = both[(both["p_adjusted"] < ALPHA) != (both["p_adjusted_plain"] < ALPHA)]
-    yield (
-        "Tests of parameters and planning measures are from the pooled model, which allows for "
-        "what is unknown of each participant."
-        + (f" It cannot test {named(stand_ins)}: that is from best fits." if len(stand_ins) else "")
-        + (f" The test on best fits disagrees about {named(differing)}." if len(differing) else "")
-    )
-
-
-def _of_models(table: pd.DataFrame, baseline: str) -> Iterator[str]:
-    rivals = table[table["model"] != baseline].dropna(subset="p_adjusted")
-    is_clear = rivals["p_adjusted"] < ALPHA
-    verdicts = {
-        f"better than {baseline}": rivals[is_clear & (rivals["difference"] < 0)],
-        f"worse than {baseline}": rivals[is_clear & (rivals["difference"] > 0)],
-        f"neither clearly better nor clearly worse than {baseline}": rivals[~is_clear],
-    }
-    for verdict, rows in verdicts.items():
-        if len(rivals) > _MOST_RIVALS and len(rows) > 1:
-            yield f"Models {listed(rows['model'])} predict {verdict}."
-            continue
-        for _, row in rows.iterrows():
-            yield (
-                f"Model {row['model']} predicts {verdict}: its loss minus that of {baseline} is "
-                f"{number(row['difference'])} ({_evidence(row)})."
-            )
-
-
-def _p(raw: float, corrected: float) -> str:
-    shown = p_value(corrected)
-    return f"{'corrected ' * bool(raw != corrected)}p {'' if shown[0] == '<' else '= '}{shown}"
-
-
-def _evidence(row: pd.Series) -> str:
-    interval = f"95% interval {number(row['low'])} to {number(row['high'])}"
-    return f"{interval}, {_p(row['p'], row['p_adjusted'])}"
-
-
-def _of_comparisons(table: pd.DataFrame, baseline: str, file: str) -> Iterator[str]:
-    # Tables that were stored without these columns are by least squares, with no omnibus tests.
-    table = table.assign(**{name: table.get(name, 0) for name in ("method", "omnibus_df1")})
-    found, others = [], []
-    for _, rows in table.groupby("comparison"):
-        about, tested = rows.iloc[0], rows.dropna(subset="p")
-        # Two comparisons can share an outcome and a term, and differ in all else.
-        asides = [f"from {source_of(about)}"] * bool(
-            about["experiment"] or about["model"] != baseline
-        )
-        is_repeated = table.merge(rows[["outcome", "term"]])["comparison"].nunique() > 1
-        asides += [f"in comparison {about['comparison']}"] * is_repeated
-        asides += ["by robust regression"] * bool(about["method"] == "robust")
-        aside = f", {' '.join(asides)}" if asides else ""
-        unclear: dict[str, list[str]] = {}
-        for (outcome, term), own in tested.groupby(["outcome", "term"], sort=False):
-            if sentences := list(_of_term(own, aside)):
-                found += sentences
-            elif (best := own.loc[own["p"].idxmin()])["p"] < ALPHA:
-                others.append(
-                    f"The effect of {_name_of(term)} on {in_a_sentence(outcome)}{aside} is not "
-                    f"clear after correction ({_p(best['p'], best['p'])} before it, and "
-                    f"{p_value(best['p_adjusted'])} after)."
-                )
+def _of_comparisons(results: Results) -> Iterator[Finding]:
+    table, asked = results.effects, effects_asked(results.setup.statistics.comparisons)
+    for name, effect in asked.items():
+        if len(rows := effect.rows_in(table).dropna(subset="p")):
+            curve = results.curves.query("comparison == @effect.number and by.fillna('') == ''")
+            curve = curve[curve["outcome"] == str(effect.outcome)]
+            text = sentence(effect, rows, curve[curve["predictor"] == effect.predictors[0].column])
+            text = _with_scope(text, rows.iloc[0], results)
+            if codes_in(rows["obstacle"]):
+                yield Finding(name, text, is_headline=False)
             else:
-                unclear.setdefault(_name_of(term), []).append(in_a_sentence(outcome))
-        for outcomes in unclear.values():
-            terms = listed((term for term, its in unclear.items() if its == outcomes), "or")
-            others.append(
-                f"There is no clear effect of {terms} on {listed(outcomes, 'or')}{aside}."
-            )
-        others += [
-            f"In comparison {about['comparison']}, {in_a_sentence(outcome)} was {note}."
-            for outcome, note in rows.loc[rows["term"] == "", ["outcome", "note"]].to_numpy()
-        ]
-        codes = tested["note"].str.extract(r"([^; ][^;]*if they are groups[^;]*)")[0].dropna()
-        others += [f"Note that {each}." for each in codes.unique()]
-    sentences = found + list(dict.fromkeys(others))
-    yield from sentences[:MOST_EFFECTS]
-    if len(sentences) > MOST_EFFECTS:
-        more = max(len(found) - MOST_EFFECTS, 0)
-        among = f", among them {counted(more, 'more clear effect')}" * bool(more)
-        yield f"The other tests are in {file}{among}."
+                rivals = list(_rivals(results, effect))
+                yield Finding(name, text, list(_trust(results, effect, rows)), rivals)
+    for _, row in (
+        table[table["p"].isna()].drop_duplicates(["comparison", "outcome", "term"]).iterrows()
+    ):
+        of = f" on {row['contrast']}" * bool(row["term"])
+        reason = row["note"].removeprefix("not tested: ")
+        outcome = label_of(row["outcome"], row["experiment"]).name
+        text = f"Comparison {row['comparison']} has no test of {outcome}{of}: {reason}."
+        yield Finding("", text, is_headline=False)
 
 
-def _name_of(term: str) -> str:
-    return f"the interaction of {listed(term.split(':'))}" if ":" in term else term
+def _with_scope(text: str, about: pd.Series, results: Results) -> str:
+    is_one_of_several = about["experiment"] and results.moves["experiment"].nunique() > 1
+    scope = [f"experiment {about['experiment']}"] * bool(is_one_of_several)
+    scope += [f"model {about['model']}"] * (about["model"] != results.models[0].name)
+    return f"{', '.join(scope)[0].upper()}{', '.join(scope)[1:]}: {text}" if scope else text
 
 
-def _of_term(rows: pd.DataFrame, aside: str) -> Iterator[str]:
-    """The term as a whole if it has several contrasts, and each contrast that is clear."""
-    outcome = rows["outcome"].iloc[0]
-    subject = title_of(outcome) if title_of(outcome) != outcome else f"The value of {outcome}"
-    for design, own in rows.groupby("design", sort=False):
-        where = f" {design} people" * (rows["design"].nunique() > 1) + aside
-        first = own.iloc[0]
-        if first["omnibus_df1"] > 1 and first["omnibus_p_adjusted"] < ALPHA:
-            f = f"F({first['omnibus_df1']:g}, {number(first['omnibus_df2'])})"
-            evidence = _p(first["omnibus_p"], first["omnibus_p_adjusted"])
+def _trust(results: Results, effect: Effect, rows: pd.DataFrame) -> Iterator[str]:
+    first, formula = rows.iloc[0], parse_formula(effect.comparison.formula)
+    own = [each.column for each in effect.predictors]
+    others = dict.fromkeys(effect.label(v).name for v in formula.predictors if v.column not in own)
+    yield (
+        f"It rests on {counted(int(rows['people'].max()), 'participant')}"
+        + (f", and is adjusted for {listed(others)}." if others else ".")
+    )
+    columns = [effect.outcome.column, *own]
+    model = next(each for each in results.models if each.name == first["model"])
+    if not first["pooled"] and {*model.names, *SEARCH, *QUALITY}.intersection(columns):
+        yield "It takes each participant's estimate as exact, which the pooled model would not."
+    if first["method"] == "robust":
+        yield "Outliers were given less weight."
+    clear = rows[rows["p_adjusted"] < ALPHA]
+    repeated = [code for code in REPEATS if clear[code].count()]
+    if held := [REPEATS[code] for code in repeated if code not in codes_in(rows["fails"])]:
+        yield f"It also holds {listed(held)}."
+    if not is_clear(rows) and not (share := rows["share_negligible"].min(skipna=False)) >= SURE:
+        if len(rows) == 1 and pd.notna(share):
+            limit = effect.label(effect.outcome).amount(number(first["negligible"]))
             yield (
-                f"{subject} depends on {_name_of(first['term'])}{where} "
-                f"({f} = {number(first['omnibus_f'])}, {evidence})."
+                f"The probability that it lies within ±{limit} is {share_text(share)}, which is "
+                "too little to conclude that there is no effect."
             )
-        for _, row in own[own["p_adjusted"] < ALPHA].iterrows():
-            claim, is_size = _claim(row)
-            if is_size and row["estimate"] < 0:
-                row["low"], row["high"] = -row["high"], -row["low"]
-            doubt = " Parameters that trade off with it may be the cause: see the table's note."
-            doubt *= TRADE_OFF in row["note"]
-            yield f"{subject} {claim}{where} ({_evidence(row)}).{doubt}"
+        else:
+            yield "That does not show that there is no effect."
+    if len(simulated := effect.rows_in(results.artefacts).dropna(subset="p")):
+        yield (
+            "A study simulated without this effect shows one, so it may be an artefact."
+            if is_clear(simulated)
+            else "A study simulated without this effect shows none."
+        )
+    units = effect.comparison.rows_of(results.participants)
+    if count := is_mostly_prior(units, *columns).sum():
+        yield f"Of the {len(units)} own estimates, {count} {'is' if count == 1 else 'are'} mostly the prior's."
+    if rows["note"].ne("").any():
+        yield "Its table, under Effects, has remarks."
 
 
-def _claim(row: pd.Series) -> tuple[str, bool]:
-    """What a contrast says, and whether that gives its size with the direction in words."""
-    term, contrast, estimate = row["term"], row["contrast"], row["estimate"]
-    size, is_up = number(abs(estimate)), estimate > 0
-    if row["effect_kind"] in ("d", "dz") and ":" not in term:
-        level, _, reference = contrast.removesuffix(", in mean rank").partition(" − ")
-        size += " ranks" * (row["method"] == "rank")
-        direction = "higher" if is_up else "lower"
-        return f"is {size} {direction} where {term} is {level} than where it is {reference}", True
-    if row["method"] == "rank":
-        direction = "rises" if is_up else "falls"
-        return f"{direction} with {term}, with a rank coefficient of {number(estimate)}", False
-    if power := re.fullmatch(r"I\((.*)\^\d\)", term):
-        return f"curves with {power[1]}: the coefficient of {term} is {number(estimate)}", False
-    if contrast.startswith("per unit") and "is that where" not in row["note"]:
-        return f"{'rises' if is_up else 'falls'} by {size} {contrast}", True
-    at_zero = f" where {term} is 0" * ("is that where" in row["note"])
-    return f"depends on {_name_of(term)}: “{contrast}” is {number(estimate)}{at_zero}", False
+def _rivals(results: Results, effect: Effect) -> Iterator[str]:
+    """The other parameters that clearly change, but for those with a finding of their own."""
+    asked = map(str, parse_formula(effect.comparison.formula).outcomes)
+    rows = effect.rows_in(results.rivals, any_outcome=True).dropna(subset="p")
+    rows = rows[~rows["outcome"].isin(list(asked)) & rows["obstacle"].eq("")]
+    rows = rows[: len(rows) * effect.rows_in(results.effects)["pooled"].any()]
+    names = rows[rows["p_adjusted"] < ALPHA].sort_values("p", kind="stable")["outcome"].unique()
+    for name in names[:_MOST_RIVALS]:
+        yield sentence(replace(effect, outcome=Variable(name)), rows[rows["outcome"] == name])
+    if more := [label_of(name).name for name in names[_MOST_RIVALS:]]:
+        yield f"There are also clear effects of {predictors_of(effect)} on {listed(more)}."
+    if len(effect.predictors) == 1:
+        units = effect.comparison.rows_of(results.participants)
+        yield from imbalances_along(effect.predictors[0], units, results.moves)
+
+
+def _of_depth(results: Results) -> Iterator[Finding]:
+    """The population's mean, or else that of people's own estimates, and never both."""
+    model, label = results.models[0].name, label_of(DEPTH)
+    rows = results.population.query("model == @model and quantity == @DEPTH")
+    units = results.participants.query("model == @model").dropna(subset=DEPTH)
+    parts = []
+    for _, row in rows.assign(estimate=rows["mean"]).iterrows():
+        mean, low, high = to_known_digits(row)
+        parts.append(
+            f"{label.amount(mean)} ({100 * row['level']:g}% interval {low} to {high})"
+            + f" in experiment {row['experiment']}" * (len(rows) > 1)
+        )
+    if parts:
+        text = f"In the population, {label.name} averages {listed(parts)}."
+    elif len(depth := as_people(units).groupby(PERSON, dropna=False)[DEPTH].mean()):
+        text = (
+            f"{label.subject} averages {label.amount(f'{depth.mean():.1f}')} over "
+            + counted(len(depth), "participant")
+            + f", from {depth.min():.1f} to {depth.max():.1f}" * (len(depth) > 1)
+            + "."
+        )
+    else:
+        return
+    yield Finding(DEPTH, text, list(_of_intervals(results.intervals.query("model == @model"))))
+
+
+def _of_intervals(rows: pd.DataFrame) -> Iterator[str]:
+    """How well one person is known."""
+    if len(depth := rows[rows["quantity"] == DEPTH]):
+        width = label_of(DEPTH).amount(f"{(depth['high'] - depth['low']).median():.1f}")
+        level = f"{100 * depth['level'].iloc[0]:g}%"
+        yield f"The {level} interval of one participant's own estimate is typically {width} wide."
+    counts = rows["mostly_prior"].groupby(rows["quantity"]).agg(["sum", "size"])
+    # A person's depth is what gets quoted, so even one that is only the prior's is told.
+    if untaught := [
+        f"{label_of(name).name} ({count} of {units})"
+        for name, (count, units) in counts.loc[main_quantities(rows)].iterrows()
+        if count >= (1 if name == DEPTH else units / 2)
+    ]:
+        yield f"Some own estimates are mostly the prior's: {listed(untaught)}."

@@ -1,7 +1,8 @@
-"""A finished study, as the methods paragraph and the report describe it."""
+"""A finished study, as the methods and the report describe it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import pandas as pd
 
@@ -10,11 +11,11 @@ from plyfit.data.summary import count_people
 from plyfit.fitting import FitSettings
 from plyfit.fitting.posterior import PosteriorSettings
 from plyfit.games.board import Board
-from plyfit.measures.estimates import is_pooled
 from plyfit.models import Model
-from plyfit.population.artefacts import NO_EFFECT, WIDER_PRIOR
+from plyfit.report.effects import as_effects
 from plyfit.results.comparisons import DEPARTURES, MEDIATION, MODEL_SELECTION, NORMS
 from plyfit.results.fits import ALL_MOVES
+from plyfit.results.population import CURVES, POOLED_EFFECTS, SAMPLING, SESSIONS
 from plyfit.results.posteriors import INTERVALS, POPULATION
 from plyfit.results.tables import PERSON
 from plyfit.stats.settings import StatisticsSettings
@@ -33,6 +34,7 @@ class Setup:
     data: DataSettings
     fit: FitSettings
     statistics: StatisticsSettings
+    """With the model of each comparison named as the tables name it."""
     models: list[str]
     given_models: list[str]
     """Those whose fits were made elsewhere."""
@@ -42,6 +44,11 @@ class Setup:
     posterior: PosteriorSettings = field(default_factory=PosteriorSettings)
     procedures: list[str] = field(default_factory=list)
     """What participants did in plyfit's own task."""
+    labels: dict[str, str] = field(default_factory=dict)
+
+
+def _empty(columns: Iterable[str]) -> Callable[[], pd.DataFrame]:
+    return lambda: pd.DataFrame(columns=list(columns))
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,16 +66,31 @@ class Results:
     ratings: pd.DataFrame
     comparisons: pd.DataFrame
     model_comparison: pd.DataFrame
-    intervals: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=INTERVALS))
-    pooled_effects: pd.DataFrame | None = None
-    artefacts: pd.DataFrame | None = None
-    mediation: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=MEDIATION))
-    norms: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=NORMS))
-    model_selection: pd.DataFrame = field(
-        default_factory=lambda: pd.DataFrame(columns=MODEL_SELECTION)
+    intervals: pd.DataFrame = field(default_factory=_empty(INTERVALS))
+    pooled_effects: pd.DataFrame = field(default_factory=_empty(POOLED_EFFECTS))
+    rivals: pd.DataFrame = field(default_factory=_empty(POOLED_EFFECTS))
+    artefacts: pd.DataFrame = field(default_factory=_empty(POOLED_EFFECTS))
+    curves: pd.DataFrame = field(default_factory=_empty(CURVES))
+    sessions: pd.DataFrame = field(default_factory=_empty(SESSIONS))
+    sampling: pd.DataFrame = field(default_factory=_empty(SAMPLING))
+    population: pd.DataFrame = field(default_factory=_empty(POPULATION))
+    mediation: pd.DataFrame = field(default_factory=_empty(MEDIATION))
+    norms: pd.DataFrame = field(default_factory=_empty(NORMS))
+    model_selection: pd.DataFrame = field(default_factory=_empty(MODEL_SELECTION))
+    departures: pd.DataFrame = field(default_factory=_empty(DEPARTURES))
+    model_fit: pd.DataFrame = field(default_factory=_empty(["model"]))
+    predictive_checks: pd.DataFrame = field(
+        default_factory=_empty(["model", "statistic", "observed"])
     )
-    departures: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=DEPARTURES))
-    population: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=POPULATION))
+
+    @cached_property
+    def effects(self) -> pd.DataFrame:
+        """The one size of each effect."""
+        return as_effects(self.pooled_effects if len(self.pooled_effects) else self.comparisons)
+
+    @property
+    def posterior_models(self) -> list[str]:
+        return list(self.intervals["model"].unique())
 
     @property
     def board(self) -> Board:
@@ -97,24 +119,6 @@ class Results:
         """Those with moves, of which none remain."""
         had_moves = self.exclusions[self.exclusions["moves"] > 0]
         return count_people(pd.concat([self.moves[UNIT], had_moves[UNIT]])) - self.people
-
-    def pooled_rows(self, comparison: int | None = None) -> pd.DataFrame:
-        """The pooled effects of one comparison, or of all. Empty unless something was pooled."""
-        table = self.pooled_effects
-        if table is None or not is_pooled(table).any():
-            return self.comparisons[:0]
-        return table if comparison is None else table[table["comparison"] == comparison]
-
-    def checked_effects(self) -> pd.DataFrame:
-        """Each pooled effect, with the columns of its checks ending in `_without` and `_wider`."""
-        if self.artefacts is None:
-            return self.comparisons[:0]
-        table, rows = self.pooled_rows(), self.artefacts
-        contrast = ["comparison", "outcome", "term", "contrast", "design"]
-        for check, ending in ((NO_EFFECT, "_without"), (WIDER_PRIOR, "_wider")):
-            own = rows[rows["check"] == check]
-            table = table.merge(own, "left", contrast, suffixes=("", ending))
-        return table[is_pooled(table)]
 
     def has(self, measure: str) -> bool:
         """Whether anyone has a value of this column of `participants`."""

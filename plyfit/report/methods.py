@@ -1,19 +1,28 @@
-"""The methods paragraph, written from what a run really did."""
+"""The methods, written from what a run really did."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from plyfit.arena.elo import FEWEST_TIED
 from plyfit.data.context import counted
+from plyfit.data.task.events import PUZZLES
+from plyfit.data.times import times_left_out
 from plyfit.measures.predictions import by_network
 from plyfit.measures.ratings import numbered_levels
+from plyfit.models.formulas import STONES, predictors_of
 from plyfit.provenance import __version__
 from plyfit.report.finished_study import Results
-from plyfit.report.fit_methods import describe_fits, listed
-from plyfit.report.posterior_methods import describe_pooling, describe_posteriors
-from plyfit.report.question_methods import describe_questions
-from plyfit.report.varying import describe_formulas, describe_times
-from plyfit.stats.formatting import describe_tests
+from plyfit.report.fit_methods import describe_depth, describe_fits, describe_validation
+from plyfit.report.study_methods import (
+    describe_model_comparison,
+    describe_population,
+    describe_questions,
+    describe_sampling,
+    describe_tests,
+)
+from plyfit.results.labels import label_of
+from plyfit.stats.formatting import listed
 
 REFERENCES = {
     "Acerbi & Ma, 2017": (
@@ -55,30 +64,39 @@ REFERENCES = {
         "Expertise increases planning depth in human gameplay. Nature, 618, 1000–1005. "
         "doi:10.1038/s41586-023-06124-2"
     ),
+    "Vehtari et al., 2017": (
+        "Vehtari, A., Gelman, A., & Gabry, J. (2017). Practical Bayesian model evaluation using "
+        "leave-one-out cross-validation and WAIC. Statistics and Computing, 27(5), 1413–1432. "
+        "doi:10.1007/s11222-016-9696-4"
+    ),
 }
 
-CORRECTIONS = {
-    "holm": "corrected by Holm's method",
-    "bonferroni": "corrected by Bonferroni's method",
-    "fdr_bh": "corrected for the false discovery rate (Benjamini and Hochberg)",
-    "none": "not corrected for multiple tests",
-}
+MOST_WORDS = 200
 
 
-def methods_paragraph(results: Results) -> str:
-    """One paragraph, with citations that `references` spells out."""
-    parts = (
-        _procedure,
-        _data,
-        _models,
-        describe_fits,
-        _measures,
-        describe_posteriors,
-        _tests,
-        describe_pooling,
-        describe_questions,
-    )
-    return " ".join(sentence for part in parts for sentence in part(results))
+def methods_paragraphs(results: Results) -> list[str]:
+    """A paragraph for each topic, with citations that `references` spells out."""
+    topics = [
+        *([procedure] for procedure in results.setup.procedures),
+        [*_data(results), *_models(results)],
+        describe_fits(results),
+        _measures(results),
+        [*describe_validation(results), *describe_model_comparison(results)],
+        describe_population(results),
+        describe_sampling(results),
+        describe_tests(results),
+        describe_questions(results),
+    ]
+    return [part for sentences in topics for part in _in_parts(" ".join(sentences)) if part]
+
+
+def _in_parts(text: str) -> list[str]:
+    """A text that is too long is halved between two sentences."""
+    gaps = [match.start() for match in re.finditer(r"(?<=\.) (?=[A-Z])", text)]
+    if len(text.split()) <= MOST_WORDS or not gaps:
+        return [text]
+    middle = min(gaps, key=lambda gap: abs(gap - len(text) / 2))
+    return _in_parts(text[:middle]) + _in_parts(text[middle + 1 :])
 
 
 def references(text: str) -> list[str]:
@@ -87,13 +105,9 @@ def references(text: str) -> list[str]:
 
 
 def methods_page(results: Results) -> str:
-    """The paragraph and its references as plain text, unwrapped, to paste into a manuscript."""
-    paragraph = methods_paragraph(results)
-    return "\n\n".join(["Methods", paragraph, "References", *references(paragraph)]) + "\n"
-
-
-def _procedure(results: Results) -> Iterator[str]:
-    yield from results.setup.procedures
+    """The paragraphs and their references as plain text, unwrapped, to paste into a manuscript."""
+    text = "\n\n".join(methods_paragraphs(results))
+    return "\n\n".join(["Methods", text, "References", *references(text)]) + "\n"
 
 
 def _data(results: Results) -> Iterator[str]:
@@ -101,14 +115,17 @@ def _data(results: Results) -> Iterator[str]:
     who = counted(
         results.people, "simulated participant" if results.is_simulated else "participant"
     )
-    counts = {name: moves[name].nunique() for name in ("experiment", "condition")}
+    in_games = moves[moves["condition"] != PUZZLES]
+    counts = {name: in_games[name].nunique() for name in ("experiment", "condition")}
     design = [counted(count, name) for name, count in counts.items() if count > 1]
     yield (
-        f"We analysed {counted(len(moves), 'move')} by {who}"
+        f"We analysed {len(moves):,} move{'s' * (len(moves) != 1)} by {who}"
         + (f" in {listed(design)}" if design else "")
         + f", who played {board.k}-in-a-row on a board of {board.columns} columns and "
         f"{board.rows} rows{' with gravity' if board.gravity else ''}."
     )
+    if puzzles := len(moves) - len(in_games):
+        yield f"Of these moves, {puzzles:,} answered puzzles."
     wording = {
         "practice": "practice games",
         "pilot run": "pilot runs",
@@ -146,26 +163,36 @@ def _models(results: Results) -> Iterator[str]:
                 f"In {model.name}, the search also followed our own rules "
                 f"({listed(list(model.rules.arguments))}, in {Path(model.rules.path).name})."
             )
-    yield from describe_formulas(results.models)
-    yield from describe_times(results.models, results.moves)
+    varying = [model for model in results.models if model.effects]
+    for model in varying:
+        terms: dict[str, list[str]] = {}
+        for effect in model.effects:
+            names = (label_of(each).name for each in effect.term)
+            terms.setdefault(effect.changed, []).append(" × ".join(names))
+        parts = [f"{name} was linear in {listed(each)}" for name, each in terms.items()]
+        yield f"In {model.name}, from move to move, {listed(parts)}."
+    if any(each != STONES for model in varying for each in predictors_of(model.effects)):
+        yield (
+            "Predictors other than the number of stones were centred on each participant's mean, "
+            "at which their parameters and planning depth are reported."
+        )
+    if timed := [model.name for model in results.models if model.has_times]:
+        left_out = times_left_out(results.moves)
+        yield (
+            f"In {listed(timed)}, each move was fitted jointly with the quartile of its response "
+            "time, which was linear in the iterations of its search, with log-logistic noise."
+            + f" We left out {left_out}, and kept their moves." * bool(left_out)
+            + " Losses are those of the moves alone."
+        )
 
 
 def _measures(results: Results) -> Iterator[str]:
     settings, reference = results.setup.statistics, results.reference
-    if results.has_folds:
-        yield "Parameters, and the measures derived from them, were averaged over folds."
     origin = {
         "paper": "human-vs-human games (van Opheusden et al., 2023)",
         "simulated": "games that the main model played against itself",
     }.get(reference.attrs["origin"], "a reference set")
-    if results.has("planning_depth"):
-        yield (
-            "Planning depth is the length of the principal variation beyond its first move, "
-            f"averaged over {counted(settings.depth_samples, 'simulation')} "
-            f"{'for each fold ' * results.has_folds}of "
-            f"{counted(len(reference[:: settings.depth_every]), 'position')} from {origin}, the "
-            "same for all participants."
-        )
+    yield from describe_depth(results, origin)
     if results.has("heuristic_quality") or results.has("heuristic_quality_fixed_scale"):
         yield (
             "Heuristic quality is the correlation between the model's squashed heuristic value and "
@@ -201,17 +228,3 @@ def _measures(results: Results) -> Iterator[str]:
         estimated = results.ratings.loc[results.ratings["elo_se"] > 0, "participant"]
         if len(numbered_levels(estimated)) >= FEWEST_TIED:
             yield "A random-walk prior tied the ratings of neighbouring levels together."
-
-
-def _tests(results: Results) -> Iterator[str]:
-    if len(results.model_comparison) > 1:
-        yield (
-            f"Models were compared with {results.models[0].name} by paired t tests on each "
-            f"participant's held-out loss, {CORRECTIONS['holm']}."
-        )
-    tested = results.comparisons.dropna(subset="p")
-    if tested.empty:
-        return
-    yield from describe_tests(results.comparisons, results.moves["experiment"].nunique())
-    correction = f" and were {CORRECTIONS[results.setup.statistics.correction]}" * (len(tested) > 1)
-    yield f"P values are two-sided{correction} ({counted(len(tested), 'test')})."

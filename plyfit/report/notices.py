@@ -10,15 +10,14 @@ from plyfit.data.summary import count_people, grave_notices
 from plyfit.likelihood.recipe import LARGEST_KL
 from plyfit.measures.flags import fit_flags
 from plyfit.report.balance import imbalances
-from plyfit.report.findings import ALPHA
 from plyfit.report.finished_study import Results
+from plyfit.results.labels import label_of
 from plyfit.results.tables import KEY
 from plyfit.stats.formatting import listed
 
 FEW_PEOPLE, FEW_MOVES = 5, 20
 MANY_AT_A_BOUND = 0.2
 _SHAPE_THE_TREE = ("stopping_prob", "pruning_threshold", "branching", "depth")
-UNEQUAL = "Groups differ in their moves or opponents, which can pass for an effect."
 
 
 def about_the_data(is_simulated: bool, is_rough: bool) -> Iterator[tuple[str, str]]:
@@ -33,7 +32,7 @@ def about_the_data(is_simulated: bool, is_rough: bool) -> Iterator[tuple[str, st
 
 
 def too_little(moves: pd.DataFrame) -> Iterator[tuple[str, str]]:
-    """Best fits and their means look as exact from a few moves or people as from many."""
+    """Estimates and their means look as exact from a few moves or people as from many."""
     if (people := count_people(moves)) < FEW_PEOPLE:
         yield (
             f"There {'is' if people == 1 else 'are'} only {counted(people, 'participant')}.",
@@ -44,33 +43,28 @@ def too_little(moves: pd.DataFrame) -> Iterator[tuple[str, str]]:
         where = " in a condition" * (moves["condition"].nunique() > 1)
         yield (
             f"{counted(len(few), 'participant')} made fewer than {FEW_MOVES} moves{where}.",
-            f"The best fit of {some_of(few)} says little more than the prior: go by the intervals.",
+            f"The estimate of {some_of(few)} says little more than the prior: go by the intervals.",
         )
 
 
 def cautions(results: Results) -> Iterator[tuple[str, str]]:
     """Reasons not to take the results at face value, each as a headline and its explanation."""
     yield from about_the_data(results.is_simulated, results.is_rough)
+    yield from too_little(results.moves)
     for notice in grave_notices(results.setup.notices, results.people):
         yield "The data may be misread.", f"{notice}."
     if problem := results.reference.attrs.get("problem"):
         yield "The paper's positions could not be used.", problem
-    if unequal := imbalances(results.participants, results.moves, results.comparisons):
-        yield UNEQUAL, " ".join(unequal)
-    if len(checked := results.checked_effects()):
-        is_clear = checked.filter(like="p_adjusted") < ALPHA
-        if spurious := is_clear["p_adjusted_without"].sum():
-            yield (
-                "A study simulated with no effect shows one.",
-                f"It is clear for {counted(spurious, 'contrast')}: see Groups and covariates. "
-                "Another seed tells an artefact from chance.",
-            )
-        if fragile := (is_clear["p_adjusted"] != is_clear["p_adjusted_wider"]).sum():
-            yield (
-                "A finding depends on the prior.",
-                f"A wider one changes the verdict on {counted(fragile, 'contrast')}: see Groups "
-                "and covariates.",
-            )
+    if unequal := imbalances(results.participants, results.moves):
+        yield (
+            "Conditions differ in moves or opponents, which can pass for an effect.",
+            " ".join(unequal),
+        )
+    if divergences := results.sampling["divergences"].sum():
+        yield (
+            f"The study's sampler diverged in {counted(divergences, 'draw')}.",
+            "If they are more than a few in a hundred, the pooled results may be biased.",
+        )
     yield from _about_the_likelihood(results.fits)
     yield from _pressed_bounds(results.fits)
     rows = results.intervals
@@ -107,9 +101,9 @@ def _pressed_bounds(fits: pd.DataFrame) -> Iterator[tuple[str, str]]:
         for name, count in counts[counts > max(MANY_AT_A_BOUND * units, 1)].items():
             also = ", and so do planning depth and iterations" * (name in _SHAPE_THE_TREE)
             yield (
-                f"In model {model}, {count} of {units} fitted units press on a bound of {name}.",
-                f"Their values of it depend on that bound{also}. To see how far, widen it under "
-                "fit.bounds.",
+                f"In model {model}, {count} of {units} fitted units press on a bound of {label_of(name).name}.",
+                f"Their values of it depend on that bound{also}. To see how far, widen that "
+                f"of {name} under fit.bounds.",
             )
 
 
@@ -132,21 +126,19 @@ def omissions(results: Results) -> Iterator[str]:
         name for name in setup.models if name not in (setup.statistics.models or setup.models)
     ]:
         yield f"Only losses and parameters are given for {listed(unsimulated)} (statistics.models)."
-    if bare := [m.name for m in results.models if m.name not in set(results.intervals["model"])]:
+    if bare := [m.name for m in results.models if m.name not in results.posterior_models]:
         yield (
             f"There are no intervals or pooled effects for {listed(bare)}: the posterior section "
             "of the config gives them to fitted models."
         )
     yield from _missing_measures(results)
-    if untested := (results.comparisons["term"] == "").sum():
-        yield f"{counted(untested, 'outcome')} could not be tested: see Groups and covariates."
     for name in participants.columns:
         if name.startswith("sheet_") and (own := name.removeprefix("sheet_")) in participants:
             yield f"The sheet's column {own} is called {name}, since plyfit has its own {own}."
     for name in participants.loc[:, :"flags"]:
         if (own := name.removeprefix("posterior_")) != name and own in participants:
             yield f"plyfit's column {own} is called {name}, since the sheet has its own {own}."
-    if len(results.pooled_rows()) and results.artefacts is None:
+    if results.effects["pooled"].any() and results.artefacts.empty:
         yield (
             "The effects were not checked for artefacts. To do so, list artefacts under "
             "statistics.report_checks."
@@ -178,7 +170,7 @@ def _missing_measures(results: Results) -> Iterator[str]:
         )
     if not results.has_folds:
         yield (
-            "Held-out losses, accuracy, summary statistics and the comparison of models are left "
+            "Held-out losses, accuracy and the comparison of models are left "
             "out: they need cross-validation."
         )
     elif not results.has("accuracy"):

@@ -12,14 +12,17 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 from plyfit.data.context import counted
 from plyfit.provenance import __version__
 from plyfit.report import question_tables, tables
-from plyfit.report.findings import TABLES, findings
+from plyfit.report.adequacy import adequacy
+from plyfit.report.findings import Finding, findings
 from plyfit.report.finished_study import Results
-from plyfit.report.methods import CORRECTIONS, methods_paragraph, references
-from plyfit.report.notices import cautions, omissions, too_little
+from plyfit.report.methods import methods_paragraphs, references
+from plyfit.report.notices import cautions, omissions
+from plyfit.report.priors import prior_table
 from plyfit.report.questions import MEDIATION_ASSUMES
-from plyfit.stats.formatting import METHODS, source_of
+from plyfit.report.study_methods import CORRECTIONS, METHODS
+from plyfit.results.labels import label_of
 
-_CSS_PIXELS_A_PIXEL = 0.7
+_CSS_PIXELS_AN_INCH = 105
 
 
 def template(name: str) -> Template:
@@ -35,17 +38,18 @@ def template(name: str) -> Template:
 
 def render_report(results: Results, captions: Iterable[Path]) -> str:
     """The report's HTML. `captions` are the JSON files of the galleries to show."""
-    methods = methods_paragraph(results)
+    methods, found = methods_paragraphs(results), findings(results)
     return (
         template("report.html")
         .render(
             results=results,
             version=__version__,
-            cautions=[*cautions(results), *too_little(results.moves)],
-            findings=findings(**{name: getattr(results, name) for name in TABLES}),
+            cautions=_cautions_beside(found, results),
+            findings=found,
+            adequacy=list(adequacy(results)),
             omissions=list(omissions(results)),
             counted=counted,
-            source_of=source_of,
+            label_of=label_of,
             test_methods=METHODS,
             tables=tables,
             questions=question_tables,
@@ -53,10 +57,25 @@ def render_report(results: Results, captions: Iterable[Path]) -> str:
             figures=_figures_by_section(captions),
             correction=CORRECTIONS[results.setup.statistics.correction],
             methods=methods,
-            references=references(methods),
+            priors=prior_table(results),
+            references=references(" ".join(methods)),
         )
         .lstrip()
     )
+
+
+def findings_page(results: Results) -> str:
+    """The findings as plain text, which a run also prints as it ends."""
+    found = findings(results)
+    lines = [line for each in found for line in (each.sentence, *(f"  {r}" for r in each.rivals))]
+    warnings = [" ".join(each) for each in _cautions_beside(found, results)]
+    return "".join(f"{line}\n" for line in (*lines, *adequacy(results), *warnings))
+
+
+def _cautions_beside(found: list[Finding], results: Results) -> list[tuple[str, str]]:
+    """Without those that already stand next to a finding."""
+    told = {" ".join(each.rivals) for each in found}
+    return [(head, text) for head, text in cautions(results) if not any(text in t for t in told)]
 
 
 def _figures_by_section(captions: Iterable[Path]) -> dict[str, list[dict[str, Any]]]:
@@ -64,14 +83,7 @@ def _figures_by_section(captions: Iterable[Path]) -> dict[str, list[dict[str, An
     for path in captions:
         for entry in json.loads(path.read_text(encoding="utf-8")):
             file = path.parent / entry["file"]
-            png = file.read_bytes()
-            pixels = int.from_bytes(png[16:20], "big")  # the width, in a PNG's header
-            sections[entry["section"]].append(
-                entry
-                | {
-                    "file": file.as_posix(),
-                    "data": base64.b64encode(png).decode(),
-                    "width": round(pixels * _CSS_PIXELS_A_PIXEL),
-                }
-            )
+            data = base64.b64encode(file.read_bytes()).decode()
+            width = round(entry["inches"] * _CSS_PIXELS_AN_INCH)
+            sections[entry["section"]].append(entry | {"file": file, "data": data, "width": width})
     return sections

@@ -1,36 +1,96 @@
-"""The report's tables of mediation, norms, the selection of models and their departures."""
+"""The report's tables of mediation, sessions, norms, and how well the models fit."""
 
 import pandas as pd
 
 from plyfit.data.context import counted
 from plyfit.measures.departures import FEWEST_PEOPLE, LEAST_GAIN
+from plyfit.measures.summaries import SUMMARIES
 from plyfit.report.questions import UNCERTAIN, departure_title, percentile, probability, standing
-from plyfit.report.tables import WHO, Table, interval_texts, text_table
-from plyfit.results.measures import title_of
-from plyfit.stats.formatting import p_value
+from plyfit.report.tables import (
+    PRIOR_MARK,
+    Table,
+    interval_texts,
+    text_table,
+    titles,
+    varying,
+    who,
+    with_estimates,
+)
+from plyfit.results.labels import label_of
+from plyfit.results.tables import KEY
+from plyfit.stats.formatting import listed, p_value, to_one_precision
 
 
 def mediation(rows: pd.DataFrame) -> Table:
-    table = rows.assign(
-        path=rows["path"].str.capitalize(), interval=interval_texts(rows), p=rows["p"].map(p_value)
+    table = with_estimates(rows[rows["path"] != ""]).assign(
+        path=rows["path"].str.capitalize(),
+        mediator=[
+            listed(label_of(each).name for each in names.split(" + "))
+            for names in rows.loc[rows["path"] != "", "mediator"]
+        ],
+        p=rows["p"].map(p_value),
     )
-    headers = {"path": "Path", "contrast": "Contrast", "design": "Design", "people": "n"}
-    headers |= {"estimate": "Estimate", "interval": "95% interval", "p": "p"}
-    return text_table(table[rows["path"] != ""], headers, "interval p")
+    headers = {"path": "Path", "mediator": "Through", "contrast": "Contrast", "design": "Design"}
+    headers |= {"people": "n", "estimate": "Estimate", "interval": "95% interval", "p": "p"}
+    return text_table(table, headers, "estimate interval p")
 
 
-def norms(rows: pd.DataFrame) -> Table:
+def sessions(rows: pd.DataFrame) -> Table:
+    table = with_estimates(rows.assign(estimate=rows["stability"])).assign(
+        quantity=titles(rows, "quantity")
+    )
+    headers = {"quantity": "Of", **varying(rows, "model", "experiment"), "people": "n"}
+    headers |= {
+        "estimate": "True values",
+        "interval": "95% interval",
+        "reliability": "Own estimates",
+    }
+    return text_table(table.round({"reliability": 2}), headers, "estimate interval")
+
+
+def norms(rows: pd.DataFrame, participants: pd.DataFrame) -> Table:
     standings = rows.apply(standing, axis=1)
     ends = rows[["percentile_low", "percentile_high"]].map(percentile).to_numpy()
     table = rows.assign(
-        quantity=rows["quantity"].map(title_of),
+        quantity=titles(rows, "quantity")
+        + rests_on_prior(rows, participants).map({True: f" {PRIOR_MARK}", False: ""}),
         percentile=rows["percentile"].mask(standings == UNCERTAIN).map(percentile),
         interval=[f"{low} to {high}" * bool(low) for low, high in ends],
         standing=standings,
     )
-    headers = WHO | {"quantity": "Measure", "percentile": "Percentile", "interval": "Its interval"}
+    headers = who(rows) | {
+        "quantity": "Measure",
+        "percentile": "Percentile",
+        "interval": "Its interval",
+    }
     headers |= {"standing": "That is", "norm_people": "Norm group", "note": "Note"}
     return text_table(table, headers, "percentile interval")
+
+
+def rests_on_prior(norms: pd.DataFrame, participants: pd.DataFrame) -> pd.Series:
+    """For each row of the norms, whether the person's own estimate is mostly the prior's."""
+    names = norms[KEY].merge(participants.reindex(columns=[*KEY, "mostly_prior"]), "left")[
+        "mostly_prior"
+    ]
+    pairs = zip(norms["quantity"], names.astype(object).fillna(""), strict=True)
+    return pd.Series([name in each.split(",") for name, each in pairs], norms.index, bool)
+
+
+def predictive_checks(rows: pd.DataFrame) -> Table:
+    cells = [
+        to_one_precision(four)
+        for four in rows[["observed", "predicted", "low", "high"]].fillna(0).to_numpy()
+    ]
+    table = rows.assign(
+        statistic=rows["statistic"].replace(SUMMARIES),
+        observed=[each[0] for each in cells],
+        predicted=[each[1] for each in cells],
+        interval=[f"[{low}, {high}]" for *_, low, high in cells],
+        p=rows["p"].map(p_value),
+    )
+    headers = {"statistic": "Statistic", "observed": "People", "predicted": "Model"}
+    headers |= {"interval": "Its 95% interval", "p": "p"}
+    return text_table(table[rows["observed"].notna()], headers, "observed predicted interval p")
 
 
 def model_selection(rows: pd.DataFrame) -> Table:

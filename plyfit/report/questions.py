@@ -1,4 +1,4 @@
-"""Sentences on norms, mediation, the selection of models and their departures from people."""
+"""Sentences on norms, mediation, sessions, the selection of models and their departures from people."""
 
 import math
 from collections.abc import Iterator
@@ -8,7 +8,8 @@ import pandas as pd
 from plyfit.data.context import counted
 from plyfit.population.mediation import INDIRECT, TOTAL
 from plyfit.population.norms import NOT_PLACED
-from plyfit.stats.formatting import in_a_sentence, number
+from plyfit.results.labels import label_of
+from plyfit.stats.formatting import listed, to_known_digits
 
 CLEAR = 0.95
 """The protected exceedance probability from which a model counts as the most common."""
@@ -72,23 +73,53 @@ def of_norms(table: pd.DataFrame) -> Iterator[str]:
 
 
 def of_mediation(table: pd.DataFrame) -> Iterator[str]:
-    for place, rows in table.groupby("mediation"):
+    """`mediator` joins all mediators by + in the rows that are about them all."""
+    for (place, contrast), rows in table.fillna({"contrast": ""}).groupby(
+        ["mediation", "contrast"], sort=False
+    ):
         about = rows.iloc[0]
         if not about["path"]:
             yield f"Mediation {place} was {about['note']}."
             continue
-        mediator, outcome = (in_a_sentence(about[name]) for name in ("mediator", "outcome"))
-        for contrast, own in rows.groupby("contrast", sort=False):
-            indirect, total = (own[own["path"] == path].iloc[0] for path in (INDIRECT, TOTAL))
-            size, low, high = map(number, indirect[["estimate", "low", "high"]])
-            is_clear = indirect["low"] * indirect["high"] > 0
-            yield (
-                f"There is {'an' if is_clear else 'no clear'} indirect link from {about['cause']} "
-                f"to {outcome} through {mediator}: for “{contrast}”, {size} (95% interval {low} "
-                f"to {high}), where the whole link is {number(total['estimate'])}."
-                + " That alone does not show a cause."
-                * bool(is_clear)
-            )
+        total = rows[rows["path"] == TOTAL].iloc[0]
+        indirect = {row["mediator"]: row for _, row in rows[rows["path"] == INDIRECT].iterrows()}
+        cause, outcome = (
+            label_of(about[name], about["experiment"]) for name in ("cause", "outcome")
+        )
+        names = {each: label_of(each).name for each in total["mediator"].split(" + ")}
+        step = f"per {cause.step}" if contrast.startswith("per unit") else f"for “{contrast}”"
+        whole = indirect[total["mediator"]]
+        is_clear = whole["low"] * whole["high"] > 0
+        parts = [f"{_with_interval(indirect[each])} through {name}" for each, name in names.items()]
+        yield (
+            f"There is {'an' if is_clear else 'no clear'} indirect link from {cause.name} to "
+            f"{outcome.name} through {listed(names.values())}: {_with_interval(whole)} of the whole "
+            f"{outcome.amount(to_known_digits(total)[0])} {step}"
+            + f", with {listed(parts)}" * (len(parts) > 1)
+            + "."
+            + " That alone does not show a cause." * bool(is_clear)
+        )
+
+
+def _with_interval(row: pd.Series) -> str:
+    return "{} (95% interval {} to {})".format(*to_known_digits(row))
+
+
+def of_sessions(table: pd.DataFrame) -> Iterator[str]:
+    """Of planning depth, or else of the first quantity. The table has the others."""
+    first = table.dropna(subset="stability").sort_values(
+        "quantity", key=lambda q: q != "planning_depth", kind="stable"
+    )
+    for _, row in first[:1].iterrows():
+        low, high, true, own = (
+            f"{row[n]:z.2f}".replace("-", "−") for n in ("low", "high", "stability", "reliability")
+        )
+        where = f" of experiment {row['experiment']}" * (table["experiment"].nunique() > 1)
+        yield (
+            f"Between sessions or conditions{where}, people's true {label_of(row['quantity']).name} "
+            f"correlates at {true} (95% interval {low} to {high}); their own estimates, which also "
+            f"hold error, correlate at {own}."
+        )
 
 
 def of_selection(table: pd.DataFrame) -> Iterator[str]:

@@ -1,6 +1,5 @@
 """The report's tables, as text."""
 
-import json
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -9,21 +8,23 @@ import pandas as pd
 
 from plyfit.data import COMPUTER, UNIT
 from plyfit.measures.estimates import main_quantities
+from plyfit.measures.margins import ends_of, is_mostly_prior
 from plyfit.measures.flags import fit_flags
 from plyfit.models import Model
 from plyfit.report.finished_study import Results
-from plyfit.results.measures import MEASURES, MEASURES_WITH_INTERVALS, title_of
+from plyfit.results.labels import label_of
+from plyfit.results.measures import MEASURES_WITH_INTERVALS
+from plyfit.results.population import OBSTACLES, REPEATS
 from plyfit.results.tables import KEY, PERSON
-from plyfit.stats.formatting import listed, number, p_value
+from plyfit.stats.formatting import listed, number, p_value, to_known_digits
 from plyfit.stats.numbers import as_people, mean_interval
 
 MOST_ROWS = 400
-_HEADLINE = [
-    *("test_nll", "chance_nll", "accuracy", "chance_accuracy", "planning_depth"),
-    *("branching_factor", "heuristic_quality", "heuristic_quality_fixed_scale", "response_time_r"),
+_SCORES = [
+    *("test_nll", "loo_nll", "chance_nll", "accuracy", "chance_accuracy", "response_time_r"),
     "time_nll",
 ]
-WHO = {name: name.capitalize() for name in UNIT}
+PRIOR_MARK = "†"
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,31 @@ def interval_texts(rows: pd.DataFrame, prefix: str = "") -> list[str]:
         f"[{number(low)}, {number(high)}]" if low < high else ""
         for low, high in rows[[f"{prefix}low", f"{prefix}high"]].to_numpy(float)
     ]
+
+
+def with_estimates(rows: pd.DataFrame) -> pd.DataFrame:
+    """The rows with their `estimate` and `interval` as text, in the digits of the findings."""
+    cells = [to_known_digits(row) for _, row in rows.iterrows()]
+    return rows.assign(
+        estimate=pd.Series([size for size, _, _ in cells], rows.index, str),
+        interval=pd.Series(
+            [f"[{low}, {high}]" * bool(low) for _, low, high in cells], rows.index, str
+        ),
+    )
+
+
+def titles(rows: pd.DataFrame, column: str) -> pd.Series:
+    pairs = rows.reindex(columns=[column, "experiment"]).to_numpy()
+    return pd.Series([label_of(*pair).title for pair in pairs], rows.index, str)
+
+
+def varying(rows: pd.DataFrame, *names: str) -> dict[str, str]:
+    """The headers of those columns that tell rows apart."""
+    return {name: label_of(name).title for name in names if rows[name].nunique() > 1}
+
+
+def who(rows: pd.DataFrame) -> dict[str, str]:
+    return {"participant": "Participant"} | varying(rows, "experiment", "condition")
 
 
 def text_table(rows: pd.DataFrame, headers: Mapping[str, str], numbers: str = "") -> Table:
@@ -69,14 +95,14 @@ def overview(results: Results) -> Table:
         digits = min(max(1 - math.floor(math.log10(mean.se)), 0), 4)
         return f"{mean.mean:.{digits}f} ± {mean.se:.{digits}f}".replace("-", "−")
 
-    names = [name for name in _HEADLINE if results.has(name)]
-    people = as_people(results.participants).groupby(["model", *PERSON], sort=False)[names].mean()
-    table = people.groupby("model", sort=False).agg(mean_and_error)
-    if len(table) > len(names):
-        headers = {"model": "Model"} | {name: MEASURES[name] for name in names}
-        return text_table(table.reset_index(), headers, " ".join(names))
-    turned = table.T.rename(index=MEASURES).rename_axis("").reset_index()
-    return text_table(turned, {name: name for name in turned}, " ".join(table.index))
+    units = results.participants
+    if len(results.model_fit):
+        units = units.merge(results.model_fit[[*KEY, "loo_nll"]], "left", KEY)
+    names = [name for name in _SCORES if name in units and units[name].count()]
+    people = as_people(units).groupby(["model", *PERSON], sort=False)[names].mean()
+    table = people.groupby("model", sort=False).agg(mean_and_error) if names else people[:0]
+    headers = {"model": "Model"} | {name: label_of(name).title for name in names}
+    return text_table(table.reset_index(), headers, " ".join(names))
 
 
 def data(results: Results) -> Table:
@@ -88,7 +114,7 @@ def data(results: Results) -> Table:
         time=("response_time", "median"),
     ).assign(fewest=per_person.min(), median=per_person.median())
     headers = {
-        **WHO,
+        **varying(results.moves, "experiment", "condition"),
         "people": "Participants",
         "moves": "Moves",
         "median": "Median moves a person",
@@ -106,79 +132,65 @@ def exclusion_totals(results: Results) -> Table:
 
 
 def exclusions(results: Results) -> Table:
-    headers = WHO | {"reason": "Reason", "moves": "Moves", "detail": "Detail"}
+    headers = who(results.exclusions) | {"reason": "Reason", "moves": "Moves", "detail": "Detail"}
     return text_table(results.exclusions, headers)
 
 
 def effects(rows: pd.DataFrame) -> Table:
-    table = rows.assign(
-        outcome=rows["outcome"].map(title_of),
-        interval=interval_texts(rows),
-        beta=[
-            "" if pd.isna(beta) or method == "rank" else f"{beta:.2f}".replace("-", "−")
-            for method, beta in rows[["method", "standardised"]].to_numpy()
-        ],
-        df=rows["df"].round(1),
+    rows = rows[rows["p"].notna()]
+    table = with_estimates(rows).assign(
+        outcome=titles(rows, "outcome"),
         p=rows["p"].map(p_value),
         p_adjusted=rows["p_adjusted"].map(p_value),
+        whole=rows["omnibus_p_adjusted"].where(rows["omnibus_df1"] > 1).map(p_value),
+        test=[
+            "" if pd.isna(df) else f"t({df:.3g}) = {t:.2f}".replace("-", "−")
+            for t, df in rows.reindex(columns=["t", "df"]).to_numpy()
+        ],
         size=[
             "" if pd.isna(size) else f"{kind} = {size:.2f}".replace("-", "−")
             for kind, size in rows[["effect_kind", "effect_size"]].to_numpy()
         ],
     )
-    headers = {
-        "outcome": "Outcome",
-        "contrast": "Contrast",
-        "design": "Design",
-        "people": "n",
-        "estimate": "Estimate",
-        "interval": "95% interval",
-        "beta": "β",
-        "t": "t",
-        "df": "df",
-        "p": "p",
+    headers = {"outcome": "Outcome", "contrast": "Contrast", "design": "Design", "people": "n"}
+    headers |= {"estimate": "Estimate", "interval": "95% interval", "test": "Test", "p": "p"}
+    headers |= {
         "p_adjusted": "Corrected p",
+        "whole": "That of the whole term",
         "size": "Effect size",
     }
-    return text_table(table[rows["p"].notna()], headers, "interval beta p p_adjusted size")
+    headers |= {"obstacle": "No finding, since"}
+    table = table.replace({"obstacle": OBSTACLES})
+    return text_table(table, headers, "estimate interval test p p_adjusted whole size")
 
 
-def omnibus_tests(rows: pd.DataFrame) -> Table:
-    """The terms that have several contrasts."""
-    terms = rows[rows["omnibus_df1"] > 1].drop_duplicates(["outcome", "term", "design"])
-    table = terms.assign(
-        outcome=terms["outcome"].map(title_of),
-        df=[f"{a:g}, {number(b)}" for a, b in terms[["omnibus_df1", "omnibus_df2"]].to_numpy()],
-        p=terms["omnibus_p"].map(p_value),
-        p_adjusted=terms["omnibus_p_adjusted"].map(p_value),
+def repeats(rows: pd.DataFrame) -> Table:
+    """Each pooled effect's diagnostics, and its estimate under each of `REPEATS`."""
+    rows = rows[rows["pooled"] & rows["p"].notna()]
+    table = rows.assign(
+        outcome=titles(rows, "outcome"),
+        r_hat=rows["r_hat"].map("{:.3f}".format),
+        ess=rows["ess"].astype(float).round(),
     )
-    headers = {"outcome": "Outcome", "term": "Term", "design": "Design", "omnibus_f": "F"}
-    headers |= {"df": "df", "p": "p", "p_adjusted": "Corrected p"}
-    return text_table(table, headers, "df p p_adjusted")
-
-
-def artefacts(rows: pd.DataFrame) -> Table:
-    """Some of `Results.checked_effects`: each effect beside its two checks."""
-    table = rows.assign(outcome=rows["outcome"].map(title_of))
-    headers = {"outcome": "Outcome", "contrast": "Contrast"}
-    headers |= {"design": "Design"} if rows["design"].nunique() > 1 else {}
-    words = len(headers)
-    checks = {"": "Pooled effect", "_without": "With no effect", "_wider": "With a wider prior"}
-    for ending, title in checks.items():
-        own = rows[[f"{name}{ending}" for name in ("estimate", "low", "high")]]
-        own = own.set_axis(["estimate", "low", "high"], axis=1)
-        cells = zip(own["estimate"], interval_texts(own), strict=True)
-        table[f"effect{ending}"] = [f"{number(size)} {ends}".strip() for size, ends in cells]
-        table[f"p{ending}"] = rows[f"p_adjusted{ending}"].map(p_value)
-        headers |= {f"effect{ending}": title, f"p{ending}": "p"}
-    return text_table(table, headers, " ".join(list(headers)[words:]))
+    headers = {"outcome": "Outcome", "contrast": "Contrast", **varying(rows, "design")}
+    headers |= {"r_hat": "R-hat", "ess": "Effective draws", "mc_error": "Monte Carlo error"}
+    for code, how in REPEATS.items():
+        own = with_estimates(
+            rows.assign(estimate=rows[code], low=rows[f"{code}_low"], high=rows[f"{code}_high"])
+        )
+        table[code] = (own["estimate"] + " " + own["interval"]).str.strip()
+        headers[code] = how[0].upper() + how[1:]
+    return text_table(table, headers | {"left_out": "Who is"}, " ".join(["r_hat", *REPEATS]))
 
 
 def effect_notes(rows: pd.DataFrame) -> list[str]:
     """Each remark once, with the outcomes that it is about."""
     notes = rows.assign(note=rows["note"].fillna("").str.split("; ")).explode("note")
     about = notes[notes["note"] != ""].groupby("note", sort=False)["outcome"].unique()
-    return [f"{listed(map(title_of, outcomes))}: {note}." for note, outcomes in about.items()]
+    return [
+        f"{listed(label_of(each).subject for each in outcomes)}: {note}."
+        for note, outcomes in about.items()
+    ]
 
 
 def model_comparison(results: Results) -> Table:
@@ -204,54 +216,52 @@ def model_comparison(results: Results) -> Table:
 
 
 def parameters(results: Results, model: Model) -> Table:
-    """Each parameter's quartiles over units, the bounds used, and how many fits ended on them."""
+    """Each parameter's quartiles over units, and how many fits ended on a bound."""
     units = results.participants[results.participants["model"] == model.name]
-    fits = results.fits[results.fits["model"] == model.name].reindex(
-        columns=["bounds", "at_bounds"]
-    )
-    used = [json.loads(text) for text in fits["bounds"].dropna()[:1]]
+    fits = results.fits[results.fits["model"] == model.name].reindex(columns=["at_bounds"])
     at_bounds = fits["at_bounds"].dropna().astype(str).str.split(",").explode().str.strip()
     rows = [
         {
+            "label": label_of(each.name).title,
             "name": each.name,
             "meaning": each.description,
             "median": units[each.name].median(),
             "quartiles": " to ".join(map(number, units[each.name].quantile([0.25, 0.75]))),
-            "bounds": "".join(_bounds(bounds.get(each.name)) for bounds in used),
-            "at_bounds": (at_bounds == each.name).sum() if used else math.nan,
+            "at_bounds": (at_bounds == each.name).sum() if len(at_bounds) else math.nan,
         }
         for each in model.parameters
     ]
     headers = {
-        "name": "Parameter",
+        "label": "Parameter",
+        "name": "Its column",
         "meaning": "Meaning",
         "median": "Median",
         "quartiles": "Quartiles",
-        "bounds": "Bounds",
         "at_bounds": "Fits at a bound",
     }
-    return text_table(pd.DataFrame(rows), headers, "quartiles bounds")
+    return text_table(pd.DataFrame(rows), headers, "quartiles")
 
 
 def population(results: Results, model: Model) -> Table:
     """Each experiment's mean and spread of the parameters and main measures."""
     rows = results.population[results.population["model"] == model.name]
     rows = rows[rows["quantity"].isin(main_quantities(rows))]
-    table = rows.assign(
-        name=rows["quantity"].map(title_of),
-        interval=interval_texts(rows),
-        sd_interval=interval_texts(rows, "sd_"),
+    spread = with_estimates(
+        rows[[]].assign(estimate=rows["sd"], low=rows["sd_low"], high=rows["sd_high"])
+    )
+    table = with_estimates(rows.assign(estimate=rows["mean"])).assign(
+        name=titles(rows, "quantity"), sd=spread["estimate"], sd_interval=spread["interval"]
     )
     headers = {
-        "experiment": "Experiment",
         "name": "Of",
-        "mean": "Mean",
+        **varying(rows, "experiment"),
+        "estimate": "Mean",
         "interval": "Its interval",
         "sd": "SD",
         "sd_interval": "Its interval",
         "note": "Note",
     }
-    return text_table(table, headers, "interval sd_interval")
+    return text_table(table, headers, "estimate interval sd sd_interval")
 
 
 def intervals(results: Results, model: Model) -> Table:
@@ -261,7 +271,7 @@ def intervals(results: Results, model: Model) -> Table:
     groups = rows.groupby("quantity")
     table = groups[["width", "narrowed", "prior_low", "prior_high"]].median()
     table = table.assign(
-        name=table.index.map(title_of),
+        name=[label_of(name).title for name in table.index],
         prior=interval_texts(table, "prior_"),
         narrowed=table["narrowed"].map("{:.0%}".format),
         untaught=groups["untaught"].agg(lambda each: f"{each.sum()} of {len(each)}"),
@@ -276,8 +286,13 @@ def intervals(results: Results, model: Model) -> Table:
     return text_table(table.loc[main_quantities(rows)], headers, "prior narrowed untaught")
 
 
-def _bounds(limits: list[float] | None) -> str:
-    return f"{limits[0]:g} to {limits[1]:g}".replace("-", "−") if limits else "frozen"
+def priors(table: pd.DataFrame) -> Table:
+    texts = table.map(
+        lambda cell: f"{cell:g}".replace("-", "−") if isinstance(cell, float) else cell,
+        na_action="ignore",
+    ).astype(object)
+    headers = {name: name.replace("_", " ").capitalize() for name in table} | {"sd": "SD"}
+    return text_table(texts, headers, " ".join(table.select_dtypes("number")))
 
 
 def stop_reasons(results: Results) -> Table:
@@ -291,7 +306,7 @@ def stop_reasons(results: Results) -> Table:
 def fits(results: Results) -> Table:
     """Every fit, the flagged ones first."""
     table = results.fits.assign(flags=fit_flags(results.fits))
-    headers = WHO | {
+    headers = who(table) | {
         "model": "Model",
         "fold": "Fold",
         "train_nll": "Training loss",
@@ -309,15 +324,21 @@ def participants(results: Results) -> Table:
     rows = results.participants[results.participants["model"] == results.models[0].name]
     used = results.setup.statistics.columns()
     sheet = [name for name in rows.columns[rows.columns.get_loc("flags") + 1 :] if name in used]
-    headers = WHO | {name: title_of(name) for name in (*sheet, "moves", "test_nll", "accuracy")}
-    for name in MEASURES_WITH_INTERVALS:
-        own = rows[KEY].merge(results.intervals[results.intervals["quantity"] == name], "left", KEY)
-        cells = zip(own["median"], interval_texts(own), strict=True)
-        column = f"{name} posterior"
-        rows = rows.assign(**{column: [f"{number(m)} {ends}".strip() for m, ends in cells]})
-        headers |= {name: title_of(name), column: "Its posterior"}
-    headers |= {name: title_of(name) for name in ("blunder_rate", "elo")} | {"flags": "Flags"}
-    return text_table(rows.round({"elo": 0}), headers)
+    shown = dict.fromkeys(
+        [*MEASURES_WITH_INTERVALS, *sorted(used.intersection(results.models[0].names))]
+    )
+    table = rows.round({"elo": 0})
+    for name in shown:
+        own = with_estimates(ends_of(rows, name).assign(estimate=rows[name]))
+        mark = is_mostly_prior(rows, name).map({True: PRIOR_MARK, False: ""})
+        table[name] = (own["estimate"] + mark + " " + own["interval"]).str.strip()
+    names = [*shown, *sheet, "moves", "test_nll", "accuracy", "blunder_rate", "elo"]
+    headers = who(rows) | {name: label_of(name).title for name in names} | {"flags": "Flags"}
+    # Depth comes early, so that a phone shows it.
+    first = dict.fromkeys(
+        name for name in ("participant", "condition", names[0]) if name in headers
+    )
+    return text_table(table, {name: headers[name] for name in [*first, *headers]}, " ".join(shown))
 
 
 def computers(results: Results) -> Table:

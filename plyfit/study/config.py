@@ -27,6 +27,7 @@ from plyfit.io.files import read_text
 from plyfit.measures.blunders import SolverSettings
 from plyfit.measures.puzzles import PuzzleSettings
 from plyfit.players.strategy import strategy_files
+from plyfit.report.settings import ReportSettings
 from plyfit.settings import OneOrMore, Settings, mistakes
 from plyfit.stats.settings import StatisticsSettings
 from plyfit.study.given import GivenFits
@@ -84,6 +85,7 @@ class StudyConfig(Settings):
     posterior: PosteriorSection = PosteriorSection()
     given_fits: Annotated[tuple[GivenFits, ...], OneOrMore] = ()
     statistics: StatisticsSettings = StatisticsSettings()
+    report: ReportSettings = ReportSettings()
     checks: CheckSettings = CheckSettings()
     solver: SolverSettings = SolverSettings()
     puzzles: PuzzleSettings = PuzzleSettings()

@@ -14,10 +14,6 @@ from snakemake.logging import logger
 
 from plyfit.data.context import some_of
 from plyfit.errors import PlyfitError
-from plyfit.report.balance import imbalances
-from plyfit.report.findings import TABLES, findings
-from plyfit.report.notices import UNEQUAL, too_little
-from plyfit.results.tables import read_table
 from plyfit.study.inventory import RESULTS, Inventory, has_key, restore_records
 from plyfit.study.launcher import ForkedJob, Launchers
 from plyfit.study.progress import ProgressBar
@@ -27,6 +23,7 @@ from plyfit.study.units import Unit
 
 OUTDATED = RESULTS / "outdated"
 REPORT = RESULTS / "report.html"
+FINDINGS = RESULTS / "findings.txt"
 FAILED = RESULTS / "FAILED.txt"
 DAMAGED = Path("logs/damaged")
 LOCK = Path(".snakemake/plyfit/run.lock")
@@ -90,7 +87,7 @@ class Run:
     def _show_results(self) -> None:
         for job in self._snakemake.due_jobs():
             if job.rule == "report":
-                print("", *_findings_in(job.inputs), "", sep="\n")
+                print("", FINDINGS.read_text("utf-8"), sep="\n")
         if any(job.rule == "report" for job in self._snakemake.jobs()):
             print(f"The report is {REPORT}")
 
@@ -177,17 +174,6 @@ class Run:
             lines.append(f"Results that are out of date were moved to {OUTDATED}/.")
         logger.error(message := "\n".join(lines))
         FAILED.write_text(f"{message}\n", encoding="utf-8")
-
-
-def _findings_in(files: Iterable[str]) -> Iterator[str]:
-    """What the report that was made from these files leads with."""
-    paths = {path.stem: path for path in map(Path, files) if path.suffix == ".parquet"}
-    tables = {name: read_table(paths[name]) for name in TABLES if name in paths}
-    yield from findings(**tables)
-    moves = read_table(paths["moves"])
-    yield from map(" ".join, too_little(moves))
-    if unequal := imbalances(tables["participants"], moves, tables["comparisons"]):
-        yield " ".join([UNEQUAL, *unequal])
 
 
 @contextmanager

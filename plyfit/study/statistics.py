@@ -16,7 +16,9 @@ from plyfit.games.board import FOUR_IN_A_ROW
 from plyfit.measures.participants import own_columns, sheet_names
 from plyfit.measures.reference import PAPER_FILE
 from plyfit.models import Model
+from plyfit.models.formulas import predictors_of
 from plyfit.provenance import digest, file_digest
+from plyfit.report.effects import effects_asked
 from plyfit.report.finished_study import Setup
 from plyfit.results.measures import QUALITY, SEARCH
 from plyfit.stats.settings import Comparison, Mediation, Norms
@@ -73,14 +75,35 @@ class StatisticsPlan:
         self.setup = Setup(
             config.data,
             config.fit,
-            settings,
+            settings.model_copy(update={"comparisons": tuple(self.comparisons)}),
             list(study.models),
             study.given_models,
             _first_of([*strangers, *filter(self._may_be_shown, study.inputs.notices)]),
             study.is_demo,
             config.posterior_settings,
             procedures=study.inputs.procedures,
+            labels=config.report.labels,
         )
+        self._check_report()
+
+    def _check_report(self) -> None:
+        models, report = self._study.models.values(), self._config.report
+        columns = [*own_columns(models), *self._sheet]
+        columns += [str(each) for model in models for each in predictors_of(model.effects)]
+        known = [*columns, *(f"{name}.{each}" for name in self._experiments for each in columns)]
+        for key in report.labels:
+            if key not in known:
+                raise self._config.error(["report", "labels", key], unknown("column", key, known))
+        panels = effects_asked(self.comparisons)
+        for name, figure in report.figures.items():
+            for each in figure.names():
+                if each not in panels:
+                    cause = (
+                        unknown("panel", each, panels)
+                        if panels
+                        else "panels come from statistics.comparisons, which has none"
+                    )
+                    raise self._config.error(["report", "figures", name, "panels"], cause)
 
     def _may_be_shown(self, notice: str) -> bool:
         """Notices of the sheet quote its cells. The report has those of the columns in use."""

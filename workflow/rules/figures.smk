@@ -5,9 +5,17 @@ GALLERIES = [
     *expand("results/figures/models/{model}", model=statistics.models),
     *CURVE_GALLERIES,
     "results/figures/comparisons",
+    *(["results/figures/composed"] if study.config.report.figures else []),
     *with_posteriors("results/figures/posteriors"),
     *expand("results/figures/checks/{target}", target=statistics.drawn_checks),
 ]
+LABELS = study.config.report.labels
+# What the figure of a finding is drawn from.
+EFFECT_TABLES = {
+    "participants": "results/participants.parquet",
+    "effects": f"results/{'pooled_effects' if study.posterior_models else 'comparisons'}.parquet",
+    "curves": [],
+}
 TARGETS += [*GALLERIES, "results/report.html", "results/methods.txt"]
 
 
@@ -24,7 +32,7 @@ rule model_figures:
         folder=gallery("results/figures/models/{model}", "Model {model}"),
         captions="results/figures/models/{model}.json",
     params:
-        **script("model_figures"),
+        **script("model_figures", labels=LABELS),
     resources:
         mem_mb=statistics.megabytes,
     log:
@@ -36,10 +44,9 @@ rule model_figures:
 
 
 rule comparison_figures:
-    """The data behind each formula, the models against each other, and where they fail."""
+    """The figure of each finding, the models against each other, and where they fail."""
     input:
-        participants="results/participants.parquet",
-        comparisons="results/comparisons.parquet",
+        **EFFECT_TABLES,
         fits="results/fits.parquet",
         held_out="results/held_out.parquet",
         boards="results/statistics/differing_boards.parquet",
@@ -50,7 +57,10 @@ rule comparison_figures:
         captions="results/figures/comparisons.json",
     params:
         **script(
-            "comparison_figures", comparisons=statistics.comparisons, baseline=statistics.baseline
+            "comparison_figures",
+            comparisons=statistics.comparisons,
+            baseline=statistics.baseline,
+            labels=LABELS,
         ),
     log:
         "logs/comparison_figures.log",
@@ -60,17 +70,34 @@ rule comparison_figures:
         RUN
 
 
+rule composed_figures:
+    """The figures for a journal that the config composes."""
+    input:
+        **EFFECT_TABLES,
+    output:
+        folder=gallery("results/figures/composed", "Composed figures"),
+        captions="results/figures/composed.json",
+    params:
+        **script(
+            "composed_figures", comparisons=statistics.comparisons, settings=study.config.report
+        ),
+    log:
+        "logs/composed_figures.log",
+    conda:
+        ENVIRONMENT
+    shell:
+        RUN
+
+
 rule posterior_figures:
-    """Each person's intervals, and a forest plot of each formula's effects."""
+    """Each person's intervals."""
     input:
         intervals="results/intervals.parquet",
-        pooled_effects="results/pooled_effects.parquet",
-        comparisons="results/comparisons.parquet",
     output:
         folder=gallery("results/figures/posteriors", "Intervals"),
         captions="results/figures/posteriors.json",
     params:
-        **script("posterior_figures", models=study.posterior_models),
+        **script("posterior_figures", models=study.posterior_models, labels=LABELS),
     log:
         "logs/posterior_figures.log",
     conda:
@@ -93,7 +120,7 @@ rule check_figures:
         folder=gallery("results/figures/checks/{target}", "Check: {target}"),
         captions="results/figures/checks/{target}.json",
     params:
-        **script("check_figures", models=list(study.models)),
+        **script("check_figures", models=list(study.models), labels=LABELS),
     log:
         "logs/check_figures/{target}.log",
     conda:
@@ -103,7 +130,7 @@ rule check_figures:
 
 
 rule report:
-    """Everything on one page, and the methods paragraph."""
+    """Everything on one page, the findings as text, and the methods with their table of priors."""
     input:
         captions=[f"{folder}.json" for folder in GALLERIES],
         moves="results/moves.parquet",
@@ -124,6 +151,8 @@ rule report:
         artefacts=["results/artefacts.parquet"] if statistics.shows_artefacts else [],
     output:
         page=report("results/report.html", caption="../report/page.rst", category="Findings"),
+        findings=report("results/findings.txt", category="Findings"),
+        priors=report("results/priors.csv", category="Tables"),
         methods=report("results/methods.txt", category="Findings"),
     params:
         **script("report", setup=statistics.setup),

@@ -15,7 +15,7 @@ rule depth_curves:
         folder=gallery("results/figures/formulas/{model}", "Model {model}"),
         captions="results/figures/formulas/{model}.json",
     params:
-        **script("depth_curves"),
+        **script("depth_curves", labels=study.config.report.labels),
         declaration=lambda wildcards: study.planned_model(wildcards).declaration,
     threads: 4
     resources:

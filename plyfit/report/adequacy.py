@@ -1,0 +1,74 @@
+"""Whether the models fit, in sentences: their losses, predictive checks, rivals and departures."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from plyfit.measures.summaries import SUMMARIES
+from plyfit.report.claims import ALPHA, p_text
+from plyfit.report.finished_study import Results
+from plyfit.report.questions import of_departures, of_selection
+from plyfit.results.tables import PERSON
+from plyfit.stats.formatting import listed, to_known_digits
+from plyfit.stats.numbers import as_people
+
+_MOST_NAMED = 3
+
+
+def adequacy(results: Results) -> Iterator[str]:
+    """About the first model."""
+    model = results.models[0].name
+    units, left_out = (t[t["model"] == model] for t in (results.participants, results.model_fit))
+    # One loss is quoted: that of cross-validation, which the engine checks, if there is one.
+    losses, how = _of_people(units, "test_nll", "chance_nll"), "held-out"
+    if losses.empty:
+        losses, how = _of_people(left_out, "loo_nll", "chance_nll"), "leave-one-out"
+    if len(losses):
+        loss, chance = losses.mean()
+        yield (
+            f"Model {model} predicts moves {'better' if loss < chance else 'no better'} than chance "
+            f"on average: its {how} loss is {loss:.2f} nats a move, and that of chance {chance:.2f}. "
+            f"It beats chance for {losses.iloc[:, 0].lt(losses['chance_nll']).sum()} of {len(losses)} participants."
+        )
+    if len(hits := _of_people(units, "accuracy", "chance_accuracy")):
+        accuracy, chance = hits.mean()
+        yield (
+            f"Its most likely move is the one played {accuracy:.0%} of the time; by chance it "
+            f"would be {chance:.0%}."
+        )
+    if len(checks := results.predictive_checks.query("model == @model").dropna(subset="observed")):
+        missed = checks[~checks["observed"].between(checks["low"], checks["high"])]
+        names = [SUMMARIES.get(name, name).lower() for name in missed["statistic"]]
+        yield (
+            f"For {len(checks) - len(missed)} of {len(checks)} summary statistics of the moves, "
+            "people lie within the model's predictive interval"
+            + (f"; they lie outside it for {listed(names)}." if names else ".")
+        )
+    yield from _of_models(results.model_comparison, model)
+    yield from of_selection(results.model_selection)
+    yield from of_departures(results.departures, model)
+
+
+def _of_people(units: pd.DataFrame, *names: str) -> pd.DataFrame:
+    rows = as_people(units.reindex(columns=[*PERSON, *names]).dropna(subset=list(names)))
+    return rows.groupby(PERSON, dropna=False)[list(names)].mean()
+
+
+def _of_models(table: pd.DataFrame, baseline: str) -> Iterator[str]:
+    rivals = table[table["model"] != baseline].dropna(subset="p_adjusted")
+    is_clear = rivals["p_adjusted"] < ALPHA
+    verdicts = {
+        f"better than {baseline}": rivals[is_clear & (rivals["difference"] < 0)],
+        f"worse than {baseline}": rivals[is_clear & (rivals["difference"] > 0)],
+        f"neither clearly better nor clearly worse than {baseline}": rivals[~is_clear],
+    }
+    for verdict, rows in verdicts.items():
+        if len(rivals) > _MOST_NAMED and len(rows) > 1:
+            yield f"Models {listed(rows['model'])} predict {verdict}."
+            continue
+        for _, row in rows.assign(estimate=rows["difference"]).iterrows():
+            size, low, high = to_known_digits(row)
+            yield (
+                f"Model {row['model']} predicts {verdict}: its loss minus that of {baseline} is "
+                f"{size} (95% interval {low} to {high}, {p_text(row['p'], row['p_adjusted'])})."
+            )
