@@ -37,6 +37,9 @@ statistics:
   samples: 200 # simulations of each move, where no learnt likelihood predicts it
   depth_every: 5 # depth is measured on every fifth reference position
 
+report:
+  labels: {} # names and units for figures and sentences, such as { age: age (years) }
+
 # While data/raw/ is empty, these keys take the place of those above, and the workflow runs on 24
 # simulated people. As soon as you put a file there, this section and their rows in the sheet are
 # ignored.

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from plyfit.data.context import counted
 from plyfit.measures.summaries import SUMMARIES
 from plyfit.report.claims import ALPHA, p_text
 from plyfit.report.finished_study import Results
@@ -25,10 +26,19 @@ def adequacy(results: Results) -> Iterator[str]:
         losses, how = _of_people(left_out, "loo_nll", "chance_nll"), "leave-one-out"
     if len(losses):
         loss, chance = losses.mean()
+        verdict, wins = (
+            "better" if loss < chance else "no better",
+            losses.diff(axis=1).gt(0).sum().sum(),
+        )
         yield (
-            f"Model {model} predicts moves {'better' if loss < chance else 'no better'} than chance "
-            f"on average: its {how} loss is {loss:.2f} nats a move, and that of chance {chance:.2f}. "
-            f"It beats chance for {losses.iloc[:, 0].lt(losses['chance_nll']).sum()} of {len(losses)} participants."
+            f"Model {model} predicts moves {verdict} than chance on average: its {how} loss is "
+            f"{loss:.2f} nats a move, and that of chance {chance:.2f}. It beats chance for {wins} "
+            f"of {counted(len(losses), 'participant')}."
+        )
+    if how == "leave-one-out" and (doubtful := left_out["high_pareto_k"].sum()):
+        yield (
+            f"For {doubtful:,} of {left_out['moves'].sum():,} moves that loss is unreliable (a "
+            "high Pareto k), and may be too low."
         )
     if len(hits := _of_people(units, "accuracy", "chance_accuracy")):
         accuracy, chance = hits.mean()
@@ -36,13 +46,15 @@ def adequacy(results: Results) -> Iterator[str]:
             f"Its most likely move is the one played {accuracy:.0%} of the time; by chance it "
             f"would be {chance:.0%}."
         )
-    if len(checks := results.predictive_checks.query("model == @model").dropna(subset="observed")):
+    checked = results.predictive_checks[results.predictive_checks["model"] == model]
+    for experiment, checks in checked.groupby("experiment", sort=False):
         missed = checks[~checks["observed"].between(checks["low"], checks["high"])]
-        names = [SUMMARIES.get(name, name).lower() for name in missed["statistic"]]
+        names = [SUMMARIES[name].lower() for name in missed["statistic"]]
+        where = f" in experiment {experiment}" * (len(checks) < len(checked))
         yield (
-            f"For {len(checks) - len(missed)} of {len(checks)} summary statistics of the moves, "
-            "people lie within the model's predictive interval"
-            + (f"; they lie outside it for {listed(names)}." if names else ".")
+            f"People{where} lie within the model's {100 * checks['level'].iloc[0]:g}% predictive "
+            f"interval for {len(checks) - len(missed)} of {len(checks)} summary statistics"
+            + (f", and outside it for {listed(names)}." if names else ".")
         )
     yield from _of_models(results.model_comparison, model)
     yield from of_selection(results.model_selection)

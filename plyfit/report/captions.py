@@ -27,8 +27,8 @@ from plyfit.figures.fits import (
 from plyfit.figures.models import plot_confusion, plot_model_comparison
 from plyfit.figures.uncertainty import MOST_PEOPLE, plot_intervals
 from plyfit.games.board import Board
-from plyfit.measures.margins import ends_of, loss_margins, summary_margins
 from plyfit.measures.flags import fit_flags
+from plyfit.measures.margins import ends_of, loss_margins, summary_margins
 from plyfit.measures.predictions import probabilities, probability_columns, stones_on
 from plyfit.measures.summaries import summaries_by_unit
 from plyfit.models import Model
@@ -239,7 +239,8 @@ def interval_figures(
             f"Each participant's intervals, {model}",
             "A dot is the posterior median of one participant"
             + " in one condition" * (rows["condition"].nunique() > 1)
-            + f", and its line the {100 * rows['level'].iloc[0]:g}% interval.{HOLLOW} The band is the prior's interval."
+            + f", and its line the {100 * rows['level'].iloc[0]:g}% interval."
+            + f"{HOLLOW} The band is the prior's interval."
             + f" Each panel shows {MOST_PEOPLE} of {units}, evenly spaced in rank."
             * (units > MOST_PEOPLE),
             plot_intervals(rows, declared.get(model)),

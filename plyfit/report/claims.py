@@ -73,7 +73,7 @@ def _of_one(effect: Effect, row: pd.Series, where: str) -> str:
         )
         claim = f"{verb} on {by}{where}: {_neutral(effect, row, size)}"
     if is_none:
-        limit = outcome.amount(number(row["negligible"]))
+        limit = outcome.amount(f"{row['negligible']:g}")
         share = share_text(row["share_negligible"])
         return f"{claim} {evidence}, and within ±{limit} with a probability of {share}"
     if is_directed and not row["p_adjusted"] < ALPHA:
@@ -134,7 +134,7 @@ def _as_a_whole(effect: Effect, rows: pd.DataFrame, where: str) -> str:
 def _of_several(effect: Effect, rows: pd.DataFrame, where: str) -> str:
     """The whole term, and the largest of its clear contrasts."""
     if (share := rows["share_negligible"].min(skipna=False)) >= SURE:
-        limit = effect.label(effect.outcome).amount(number(rows["negligible"].iloc[0]))
+        limit = effect.label(effect.outcome).amount(f"{rows['negligible'].iloc[0]:g}")
         return (
             f"hardly depends on {predictors_of(effect)}{where}: each contrast lies within "
             f"±{limit} with a probability of at least {min(share, 0.99):.0%}"

@@ -42,6 +42,12 @@ class Effect:
         is_own = table["outcome"].eq(str(self.outcome)) | any_outcome
         return table[table["comparison"].eq(self.number) & table["term"].isin(terms) & is_own]
 
+    def curves_in(self, curves: pd.DataFrame) -> pd.DataFrame:
+        """Its outcome's rows of the population's curves."""
+        return curves[
+            curves["comparison"].eq(self.number) & curves["outcome"].eq(str(self.outcome))
+        ]
+
 
 def effects_asked(comparisons: Sequence[Comparison]) -> dict[str, Effect]:
     """By the name of their figures. An outcome's first effect has the plain one."""

@@ -96,7 +96,8 @@ def depth_figures(participants: pd.DataFrame, model: str) -> Iterator[CaptionedF
         people = rows[UNIT].assign(value=rows[DEPTH], **ends_of(rows, DEPTH))
         people["mostly_prior"] = is_mostly_prior(rows, DEPTH)
         caption = (
-            f"A dot is one participant's own estimate{' in one condition' * (rows['condition'].nunique() > 1)}"
+            "A dot is one participant's own estimate"
+            + " in one condition" * (rows["condition"].nunique() > 1)
             + ", and a bar its interval" * bool(people["low"].count())
             + f".{HOLLOW * bool(people['mostly_prior'].any())}"
         )
@@ -110,9 +111,6 @@ def _marks(
     rows = effect.rows_in(as_effects(effects)).dropna(subset="estimate")
     if rows.empty:
         return rows
-    if curves is not None:
-        curves = curves[curves["comparison"].eq(effect.number)]
-        curves = curves[curves["outcome"].eq(str(effect.outcome))]
     first = rows.iloc[0]
     is_line = first["kind"] == "slope" and first["method"] != "rank" and not effect.is_curve
     marks = effect_marks(
@@ -120,7 +118,7 @@ def _marks(
         parse_formula(effect.comparison.formula),
         effect.outcome,
         effect.predictors,
-        curves,
+        None if curves is None else effect.curves_in(curves),
         first if is_line else None,
     )
     # The dots show an obstacle, such as an age of 340. A trend would be the headline it forbids.

@@ -27,7 +27,7 @@ from plyfit.results.labels import label_of
 from plyfit.results.measures import QUALITY, SEARCH
 from plyfit.results.population import REPEATS
 from plyfit.results.tables import PERSON
-from plyfit.stats.formatting import listed, number, to_known_digits
+from plyfit.stats.formatting import listed, to_known_digits
 from plyfit.stats.numbers import as_people
 
 DEPTH = "planning_depth"
@@ -62,9 +62,11 @@ def _of_comparisons(results: Results) -> Iterator[Finding]:
     table, asked = results.effects, effects_asked(results.setup.statistics.comparisons)
     for name, effect in asked.items():
         if len(rows := effect.rows_in(table).dropna(subset="p")):
-            curve = results.curves.query("comparison == @effect.number and by.fillna('') == ''")
-            curve = curve[curve["outcome"] == str(effect.outcome)]
-            text = sentence(effect, rows, curve[curve["predictor"] == effect.predictors[0].column])
+            curve = effect.curves_in(results.curves)
+            is_plain = curve["by"].fillna("").eq("") & curve["predictor"].eq(
+                effect.predictors[0].column
+            )
+            text = sentence(effect, rows, curve[is_plain])
             text = _with_scope(text, rows.iloc[0], results)
             if codes_in(rows["obstacle"]):
                 yield Finding(name, text, is_headline=False)
@@ -108,7 +110,7 @@ def _trust(results: Results, effect: Effect, rows: pd.DataFrame) -> Iterator[str
         yield f"It also holds {listed(held)}."
     if not is_clear(rows) and not (share := rows["share_negligible"].min(skipna=False)) >= SURE:
         if len(rows) == 1 and pd.notna(share):
-            limit = effect.label(effect.outcome).amount(number(first["negligible"]))
+            limit = effect.label(effect.outcome).amount(f"{first['negligible']:g}")
             yield (
                 f"The probability that it lies within ±{limit} is {share_text(share)}, which is "
                 "too little to conclude that there is no effect."
@@ -123,7 +125,7 @@ def _trust(results: Results, effect: Effect, rows: pd.DataFrame) -> Iterator[str
         )
     units = effect.comparison.rows_of(results.participants)
     if count := is_mostly_prior(units, *columns).sum():
-        yield f"Of the {len(units)} own estimates, {count} {'is' if count == 1 else 'are'} mostly the prior's."
+        yield f"The own estimate is mostly the prior's in {count} of {len(units)} cases."
     if rows["note"].ne("").any():
         yield "Its table, under Effects, has remarks."
 
@@ -147,8 +149,11 @@ def _rivals(results: Results, effect: Effect) -> Iterator[str]:
 def _of_depth(results: Results) -> Iterator[Finding]:
     """The population's mean, or else that of people's own estimates, and never both."""
     model, label = results.models[0].name, label_of(DEPTH)
-    rows = results.population.query("model == @model and quantity == @DEPTH")
-    units = results.participants.query("model == @model").dropna(subset=DEPTH)
+    rows = results.population[results.population["quantity"] == DEPTH]
+    rows, units, intervals = (
+        table[table["model"] == model]
+        for table in (rows, results.participants.dropna(subset=DEPTH), results.intervals)
+    )
     parts = []
     for _, row in rows.assign(estimate=rows["mean"]).iterrows():
         mean, low, high = to_known_digits(row)
@@ -167,7 +172,13 @@ def _of_depth(results: Results) -> Iterator[Finding]:
         )
     else:
         return
-    yield Finding(DEPTH, text, list(_of_intervals(results.intervals.query("model == @model"))))
+    trust = list(_of_intervals(intervals))
+    if count := results.shows_no_search(units).sum():
+        trust.append(
+            f"In {count} of {len(units)} cases there is too little evidence that searching changes "
+            "the moves, so the depth may be none."
+        )
+    yield Finding(DEPTH, text, trust)
 
 
 def _of_intervals(rows: pd.DataFrame) -> Iterator[str]:

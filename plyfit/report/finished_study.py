@@ -11,13 +11,14 @@ from plyfit.data.summary import count_people
 from plyfit.fitting import FitSettings
 from plyfit.fitting.posterior import PosteriorSettings
 from plyfit.games.board import Board
+from plyfit.measures.flags import LEAST_EVIDENCE
 from plyfit.models import Model
 from plyfit.report.effects import as_effects
 from plyfit.results.comparisons import DEPARTURES, MEDIATION, MODEL_SELECTION, NORMS
 from plyfit.results.fits import ALL_MOVES
 from plyfit.results.population import CURVES, POOLED_EFFECTS, SAMPLING, SESSIONS
-from plyfit.results.posteriors import INTERVALS, POPULATION
-from plyfit.results.tables import PERSON
+from plyfit.results.posteriors import INTERVALS, MODEL_FIT, POPULATION, PREDICTIVE_CHECKS
+from plyfit.results.tables import KEY, PERSON
 from plyfit.stats.settings import StatisticsSettings
 
 
@@ -78,10 +79,8 @@ class Results:
     norms: pd.DataFrame = field(default_factory=_empty(NORMS))
     model_selection: pd.DataFrame = field(default_factory=_empty(MODEL_SELECTION))
     departures: pd.DataFrame = field(default_factory=_empty(DEPARTURES))
-    model_fit: pd.DataFrame = field(default_factory=_empty(["model"]))
-    predictive_checks: pd.DataFrame = field(
-        default_factory=_empty(["model", "statistic", "observed"])
-    )
+    model_fit: pd.DataFrame = field(default_factory=_empty(MODEL_FIT))
+    predictive_checks: pd.DataFrame = field(default_factory=_empty(PREDICTIVE_CHECKS))
 
     @cached_property
     def effects(self) -> pd.DataFrame:
@@ -119,6 +118,11 @@ class Results:
         """Those with moves, of which none remain."""
         had_moves = self.exclusions[self.exclusions["moves"] > 0]
         return count_people(pd.concat([self.moves[UNIT], had_moves[UNIT]])) - self.people
+
+    def shows_no_search(self, units: pd.DataFrame) -> pd.Series:
+        """For rows of `participants`, whether their moves may be those of no search at all."""
+        evidence = units[KEY].merge(self.model_fit, "left", KEY)["search_evidence"]
+        return evidence.lt(LEAST_EVIDENCE).set_axis(units.index)
 
     def has(self, measure: str) -> bool:
         """Whether anyone has a value of this column of `participants`."""

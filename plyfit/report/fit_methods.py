@@ -20,10 +20,9 @@ _LOSS = "estimated by inverse binomial sampling (van Opheusden, Acerbi & Ma, 202
 def describe_fits(results: Results) -> Iterator[str]:
     """The likelihood, the priors and the estimates that are reported."""
     conditions = set(results.moves["condition"])
-    yield (
-        f"Each participant{' and condition' * (len(conditions - {PUZZLES}) > 1)} was modelled "
-        f"separately{', with puzzles apart from games' * (PUZZLES in conditions and len(conditions) > 1)}."
-    )
+    each = "Each participant" + " and condition" * (len(conditions - {PUZZLES}) > 1)
+    apart = ", with puzzles apart from games" * (conditions > {PUZZLES})
+    yield f"{each} was modelled separately{apart}."
     is_given = results.fits["model"].isin(results.setup.given_models)
     yield from _likelihoods(results.fits[~is_given])
     fitted = [batch for batch in batches(results) if len(batch.space)]
@@ -64,7 +63,7 @@ def describe_validation(results: Results) -> Iterator[str]:
     if count := results.predictive_checks["statistic"].nunique():
         yield (
             f"As predictive checks, {count} summary statistics of the chosen squares were compared "
-            "with those of the model's moves in the same positions."
+            "with those of moves drawn from the posteriors in the same positions."
         )
 
 
@@ -142,8 +141,8 @@ def _likelihoods(fits: pd.DataFrame) -> Iterator[str]:
             f"{kl:.3f} for the network of {listed(models)}" for (_, kl), models in networks.items()
         )
         yield (
-            "The likelihood was a neural network, trained on the model's own simulated moves and on "
-            "no participant's, with lapses mixed in exactly. On fresh positions, its "
+            "The likelihood was a neural network, trained on the model's own simulated moves and "
+            "on no participant's, with lapses mixed in exactly. On fresh positions, its "
             f"Kullback-Leibler divergence from the simulations, in nats a move, was {errors}."
         )
 

@@ -101,7 +101,8 @@ def _pressed_bounds(fits: pd.DataFrame) -> Iterator[tuple[str, str]]:
         for name, count in counts[counts > max(MANY_AT_A_BOUND * units, 1)].items():
             also = ", and so do planning depth and iterations" * (name in _SHAPE_THE_TREE)
             yield (
-                f"In model {model}, {count} of {units} fitted units press on a bound of {label_of(name).name}.",
+                f"In model {model}, {count} of {units} fitted units press on a bound of "
+                f"{label_of(name).name}.",
                 f"Their values of it depend on that bound{also}. To see how far, widen that "
                 f"of {name} under fit.bounds.",
             )

@@ -78,8 +78,7 @@ def rests_on_prior(norms: pd.DataFrame, participants: pd.DataFrame) -> pd.Series
 
 def predictive_checks(rows: pd.DataFrame) -> Table:
     cells = [
-        to_one_precision(four)
-        for four in rows[["observed", "predicted", "low", "high"]].fillna(0).to_numpy()
+        to_one_precision(four) for four in rows[["observed", "predicted", "low", "high"]].to_numpy()
     ]
     table = rows.assign(
         statistic=rows["statistic"].replace(SUMMARIES),
@@ -88,9 +87,14 @@ def predictive_checks(rows: pd.DataFrame) -> Table:
         interval=[f"[{low}, {high}]" for *_, low, high in cells],
         p=rows["p"].map(p_value),
     )
-    headers = {"statistic": "Statistic", "observed": "People", "predicted": "Model"}
-    headers |= {"interval": "Its 95% interval", "p": "p"}
-    return text_table(table[rows["observed"].notna()], headers, "observed predicted interval p")
+    headers = {
+        "statistic": "Statistic",
+        **varying(rows, "experiment"),
+        "observed": "People",
+        "predicted": "Model",
+    }
+    headers |= {"interval": "Its interval", "p": "p"}
+    return text_table(table, headers, "observed predicted interval p")
 
 
 def model_selection(rows: pd.DataFrame) -> Table:

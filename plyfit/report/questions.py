@@ -1,4 +1,4 @@
-"""Sentences on norms, mediation, sessions, the selection of models and their departures from people."""
+"""Sentences on norms, mediation, sessions, the selection of models and their departures."""
 
 import math
 from collections.abc import Iterator
@@ -93,8 +93,8 @@ def of_mediation(table: pd.DataFrame) -> Iterator[str]:
         parts = [f"{_with_interval(indirect[each])} through {name}" for each, name in names.items()]
         yield (
             f"There is {'an' if is_clear else 'no clear'} indirect link from {cause.name} to "
-            f"{outcome.name} through {listed(names.values())}: {_with_interval(whole)} of the whole "
-            f"{outcome.amount(to_known_digits(total)[0])} {step}"
+            f"{outcome.name} through {listed(names.values())}: {_with_interval(whole)} of the "
+            f"whole {outcome.amount(to_known_digits(total)[0])} {step}"
             + f", with {listed(parts)}" * (len(parts) > 1)
             + "."
             + " That alone does not show a cause." * bool(is_clear)
@@ -114,9 +114,10 @@ def of_sessions(table: pd.DataFrame) -> Iterator[str]:
         low, high, true, own = (
             f"{row[n]:z.2f}".replace("-", "−") for n in ("low", "high", "stability", "reliability")
         )
+        name = label_of(row["quantity"]).name
         where = f" of experiment {row['experiment']}" * (table["experiment"].nunique() > 1)
         yield (
-            f"Between sessions or conditions{where}, people's true {label_of(row['quantity']).name} "
+            f"Between sessions or conditions{where}, people's true {name} "
             f"correlates at {true} (95% interval {low} to {high}); their own estimates, which also "
             f"hold error, correlate at {own}."
         )

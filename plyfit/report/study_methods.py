@@ -92,7 +92,8 @@ def describe_tests(results: Results) -> Iterator[str]:
     yield from (sentence for sentence, is_true in ways.items() if is_true)
     if len(tested):
         correction = f" and were {CORRECTIONS[results.setup.statistics.correction]}"
-        yield f"P values are two-sided{correction * (len(tested) > 1)} ({counted(len(tested), 'test')})."
+        count = counted(len(tested), "test")
+        yield f"P values are two-sided{correction * (len(tested) > 1)} ({count})."
 
 
 def describe_model_comparison(results: Results) -> Iterator[str]:
@@ -125,8 +126,8 @@ def describe_questions(results: Results) -> Iterator[str]:
             for name in (each["cause"], each["outcome"], *each["mediator"].split(" + "))
         )
         yield (
-            f"The indirect effect of {cause} on {outcome} through {listed(through)} was the product "
-            f"of two regression slopes {each['design']} participants"
+            f"The indirect effect of {cause} on {outcome} through {listed(through)} was the "
+            f"product of two regression slopes {each['design']} participants"
             + f", adjusted for {each['adjusted_for']}" * bool(each["adjusted_for"])
             + ", taken at each draw."
         )

@@ -8,8 +8,8 @@ import pandas as pd
 
 from plyfit.data import COMPUTER, UNIT
 from plyfit.measures.estimates import main_quantities
-from plyfit.measures.margins import ends_of, is_mostly_prior
 from plyfit.measures.flags import fit_flags
+from plyfit.measures.margins import ends_of, is_mostly_prior
 from plyfit.models import Model
 from plyfit.report.finished_study import Results
 from plyfit.results.labels import label_of
@@ -331,6 +331,8 @@ def participants(results: Results) -> Table:
     for name in shown:
         own = with_estimates(ends_of(rows, name).assign(estimate=rows[name]))
         mark = is_mostly_prior(rows, name).map({True: PRIOR_MARK, False: ""})
+        if name == "planning_depth":
+            mark += results.shows_no_search(rows).map({True: "‡", False: ""})
         table[name] = (own["estimate"] + mark + " " + own["interval"]).str.strip()
     names = [*shown, *sheet, "moves", "test_nll", "accuracy", "blunder_rate", "elo"]
     headers = who(rows) | {name: label_of(name).title for name in names} | {"flags": "Flags"}

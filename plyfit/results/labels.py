@@ -63,7 +63,7 @@ class Label(NamedTuple):
 
 @contextmanager
 def labelled(labels: Mapping[str, str]) -> Iterator[None]:
-    """Within a `with` block, figures and the report use these labels, as `report.labels` has them."""
+    """Within a `with` block, figures and the report use these `report.labels`."""
     token = _in_force.set(labels)
     try:
         yield

@@ -97,6 +97,8 @@ def test_the_heat_map_follows_clicks_and_sliders_through_a_tunnel(page, explorer
     picture = ElementTree.parse(downloaded(page, "Save SVG"))
     assert {each.get("fill") for each in picture.findall(".//{*}circle")} >= {"rgb(26, 33, 46)"}
     assert any(each.text.endswith("%") for each in picture.findall(".//{*}text"))
+    (pane,) = json.loads(picture.find("{*}metadata").text)["panes"]
+    assert pane["parameters"]["center_weight"] == float(weight)
 
 
 def test_a_stale_answer_never_replaces_a_newer_one(page, explorer):
@@ -597,6 +599,10 @@ def test_the_svg_holds_the_tree_and_the_labels(page, explorer):
     words = "\n".join(each.text for each in picture.findall(".//{*}text"))
     for label in ("9x4 · 8192 0", "A · main, 007", "B · no_pruning", "Plays: ", "Iteration "):
         assert label in words
+    record = json.loads(picture.find("{*}metadata").text)
+    assert page.url.endswith(record["address"])
+    assert [(each["route"], each["sample"]) for each in record["panes"]] == [("trace", 0)] * 2
+    assert ["pruning_threshold" in each["parameters"] for each in record["panes"]] == [True, False]
 
 
 def test_changing_the_model_keeps_the_participant(page, explorer):

@@ -13,7 +13,7 @@ from plyfit.analysis import (
 from plyfit.data import UNIT, DataSettings
 from plyfit.fitting import FitSettings
 from plyfit.models import get_model
-from plyfit.report.captions import effect_figures
+from plyfit.report.finding_figures import finding_figures
 from plyfit.report.finished_study import Results, Setup
 from plyfit.report.gallery import save_gallery
 from plyfit.report.page import render_report
@@ -23,8 +23,9 @@ from plyfit.stats.settings import Comparison, StatisticsSettings
 LONG_NAME = "years_of_playing_any_board_game_at_all_in_a_club"
 
 
-@pytest.fixture
-def report(tmp_path):
+@pytest.fixture(scope="module")
+def report(tmp_path_factory):
+    tmp_path = tmp_path_factory.mktemp("report")
     rng, model = np.random.default_rng(0), get_model("main")
     reference = simulated_positions(model.board, games=1)
     reference.attrs["origin"] = "simulated"
@@ -38,6 +39,7 @@ def report(tmp_path):
     sheet[LONG_NAME], sheet["email"] = rng.random(12), sheet["participant"] + "@example.org"
     people = participant_table(fits, moves, sheet, [model])
     people["test_nll"] += people["group"] == "old"
+    people["planning_depth"] = rng.uniform(2, 9, 12)
     asked = [Comparison(formula=f"test_nll ~ group + age + {LONG_NAME}", model="main")]
     effects = run_comparisons(people, asked, "holm")
     statistics = StatisticsSettings(comparisons=asked)
@@ -46,7 +48,7 @@ def report(tmp_path):
     tables = people, rate_participants(moves), effects, compare_models(fits, "main")
     results = Results(setup, 1, [model], moves, exclusions, fits, reference, *tables)
     captions = tmp_path / "captions.json"
-    save_gallery(effect_figures(asked, people, effects), tmp_path / "figures", captions)
+    save_gallery(finding_figures(asked, people, effects), tmp_path / "figures", captions)
     return render_report(results, [captions])
 
 
@@ -56,22 +58,21 @@ def test_the_report_has_only_the_sheets_columns_that_are_used(report):
     assert "example.org" not in report and "email" not in report.lower()
 
 
-def test_the_report_opens_with_its_findings_and_reads_on_a_phone(tab, report):
-    tab.set_viewport_size({"width": 360, "height": 700})
+@pytest.mark.parametrize(("width", "height"), [(390, 844), (1280, 800)])
+def test_the_first_screen_has_the_main_finding_and_its_picture(tab, report, width, height):
+    tab.set_viewport_size({"width": width, "height": height})
     tab.set_content(report)
-    tab.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
-
-    first = tab.locator("main section li").first
-    assert first.inner_text().startswith("Held-out loss depends on group (F(2, 7) = ")
-    assert first.bounding_box()["y"] < 500
-    assert "higher where group is old than where it is <b>" in tab.inner_text(".findings")
-
-    assert tab.evaluate("document.documentElement.scrollWidth") <= 360
-    right_edges = "cells => cells.map(each => each.getBoundingClientRect().right)"
-    assert max(tab.eval_on_selector_all("#groups td", right_edges)) <= 360
+    assert tab.inner_text(".claim").startswith("Held-out loss depends on group (")
+    assert "higher for group “old” than for “<b>”" in tab.inner_text(".claim")
+    for shown in (".claim", ".finding img"):
+        box = tab.locator(shown).first.bounding_box()
+        assert box["y"] + box["height"] <= height and box["x"] + box["width"] <= width
     # A figure's labels are 8 points high, at 150 pixels an inch.
     shrinkage = tab.eval_on_selector("img", "image => image.width / image.naturalWidth")
-    assert 8 / 72 * 150 * shrinkage > 8
-    assert tab.locator(".swipe").is_visible()
-    tab.set_viewport_size({"width": 1200, "height": 700})
-    assert not tab.locator(".swipe").is_visible()
+    assert 8 / 72 * 150 * shrinkage > 9
+
+    tab.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
+    assert tab.evaluate("document.documentElement.scrollWidth") <= width
+    right_edges = "cells => cells.map(each => each.getBoundingClientRect().right)"
+    depths = '#participants td[data-name^="Planning depth"]'
+    assert max(tab.eval_on_selector_all(depths, right_edges)) <= width

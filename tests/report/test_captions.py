@@ -5,9 +5,11 @@ import pandas as pd
 import pytest
 from matplotlib.collections import LineCollection
 
-from plyfit.figures.effects import captioned_effects
 from plyfit.models import get_model
 from plyfit.report.captions import fit_figures, model_figures
+from plyfit.report.finding_figures import finding_figures
+from plyfit.stats.effects import run_comparisons
+from plyfit.stats.settings import Comparison
 
 
 def people(count=12, conditions="a"):
@@ -30,7 +32,10 @@ def people(count=12, conditions="a"):
     ],
 )
 def test_an_effects_key_matches_its_marks(terms, conditions):
-    figure, key = captioned_effects(people(conditions=conditions), f"test_nll ~ {terms}", 0)
+    table = people(conditions=conditions).assign(model="main")
+    asked = [Comparison(formula=f"test_nll ~ {terms}", model="main")]
+    shown = next(finding_figures(asked, table, run_comparisons(table, asked, "holm")))
+    figure, key = shown.figure, shown.caption
     lines = [line for axes in figure.axes for line in axes.lines]
     bends = [np.diff(line.get_ydata(), 2) for line in lines if line.get_marker() == "None"]
     thin = [
@@ -41,10 +46,9 @@ def test_an_effects_key_matches_its_marks(terms, conditions):
     ]
     drawn = {
         "thin line": any(map(len, thin)),
-        "markers are means": any(axes.containers for axes in figure.axes),
-        "straight line": any(np.allclose(each, 0) for each in bends),
-        "curve": any(not np.allclose(each, 0) for each in bends),
-        "other terms": len(figure.axes) > 1,
+        "markers are the means": any(axes.containers for axes in figure.axes),
+        "stated slope": any(np.allclose(each, 0) for each in bends),
+        "least-squares": any(not np.allclose(each, 0) for each in bends),
     }
     assert {words: words in key for words in drawn} == drawn
 

@@ -9,11 +9,8 @@ from scipy import stats
 from plyfit.analysis import compare_models, estimate_effects
 from plyfit.errors import PlyfitError
 from plyfit.formula import parse_formula
-from plyfit.report.findings import findings
 from plyfit.stats.design import build_design
-from plyfit.stats.effects import run_comparisons
-from plyfit.stats.formatting import describe_tests
-from plyfit.stats.settings import Comparison, StatisticsSettings
+from plyfit.stats.settings import StatisticsSettings
 
 
 def study(people=30, conditions="ab", seed=0):
@@ -214,35 +211,6 @@ def test_a_design_needs_no_outcome_and_keeps_the_tables_index():
 def test_absurd_numbers_of_samples_are_refused(given):
     with pytest.raises(ValueError, match="samples"):
         StatisticsSettings(**given)
-
-
-def test_findings_and_methods_say_what_the_tables_hold():
-    table = study(conditions="a").assign(experiment="one", test_nll=2.0, chance_nll=3.0)
-    table["planning_depth"] = 5 + table["noise"] / 10 - 2 * (table["group"] == "young")
-    comparisons = [
-        Comparison(formula="planning_depth + y ~ group + site", model="main"),
-        Comparison(formula="noise + test_nll ~ age", model="main", experiment="one", method="Rank"),
-    ]
-    effects = run_comparisons(table, comparisons, "holm")
-    rival = table.assign(model="rival", test_nll=2.5 + table["noise"] / 100)
-    models = compare_models(pd.concat([table, rival]).assign(fold=1), "main")
-    text = "\n".join(findings(table, effects, models))
-    drop = effects.iloc[0]
-    assert text.startswith(
-        f"Planning depth is {-drop['estimate']:.2f} lower where group is young than where it is "
-        f"old (95% interval {-drop['high']:.2f} to {-drop['low']:.2f}, corrected p < .001)."
-    )
-    for part in (
-        *("no clear effect of group on y.", "write C(site)", "experiment one"),
-        *("held-out loss was not tested", "4.0 moves on average over 30 participants"),
-        "site on y is not clear after correction (p = .033 before it",
-        *("better than chance", "Model rival predicts worse than main"),
-    ):
-        assert part in text
-    first, second, *others = describe_tests(effects, experiments=2)
-    assert "model main, over all experiments, by least squares." in first
-    assert "in experiment one by least squares on ranks" in second
-    assert not any("within" in each for each in others)
 
 
 @pytest.mark.parametrize(

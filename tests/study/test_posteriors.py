@@ -150,14 +150,13 @@ def test_from_moves_to_a_report_with_intervals(lab, cli):
     assert (pooled["se"] != plain["se"]).tolist() == [True, False]
 
     report = Path("results/report.html").read_text(encoding="utf-8")
-    assert report.index("<h4>The pooled model") < report.index("<h4>The test on best fits")
+    assert report.index('class="claim"') < report.index("Does the model fit?</h2>")
     assert report.count("<img") == len(list(Path("results/figures").rglob("*.png")))
     for text in (report, result.said):
-        assert "are from the pooled model" in text
-        assert "taught less than the prior about" in text
+        assert "predictive interval" in text
         assert re.search(r"median number of moves is [\d.]+ where age is young", text)
     methods = Path("results/methods.txt").read_text(encoding="utf-8")
-    for fact in ("(effort 0.05)", "200 draws", "(100 draws)", "Pooled effects of “lapse_rate"):
+    for fact in ("(effort 0.05)", "200 draws", "We tested “lapse_rate"):
         assert fact in methods
 
 
@@ -211,7 +210,7 @@ def test_a_study_without_cross_validation_says_so(lab):
     assert people[["lapse_rate", "lapse_rate_low"]].notna().all(axis=None)
     assert people[["test_nll", "accuracy"]].isna().all(axis=None)
     methods = Path("results/methods.txt").read_text(encoding="utf-8")
-    assert "with no cross-validation" in methods
+    assert "There was no cross-validation" in methods
     assert not re.search("fold|held-out", methods)
     assert "they need cross-validation" in Path("results/report.html").read_text(encoding="utf-8")
 

@@ -31,10 +31,14 @@ AWKWARD = ["=1+1", "<b>", "$x$", r"$\nonsense$"]
         ({"models": ["main"]}, "unknown model 'main'"),
         ({"share_columns": ["age"]}, "unknown column of the sheet"),
         ({"positions": "nowhere.csv"}, "or a file"),
+        ({"report": {"labels": {"lapse_rat": "lapses"}}}, "Did you mean 'lapse_rate'"),
+        ({"report": {"figures": {"a": {"panels": "1_elo"}}}}, "comparisons, which has none"),
+        ({"report": {"figures": {"a": {"panels": ["x", "y"], "letters": "a"}}}}, "2 panels"),
+        ({"report": {"figures": {"a b": {"panels": "x"}}}}, "should match pattern"),
     ],
 )
 def test_mistakes_are_found_before_any_job(lab, settings, cause):
-    lab.configure(statistics=settings)
+    lab.configure(**settings if "report" in settings else {"statistics": settings})
     with pytest.raises(PlyfitError, match=rf"config.yaml, line \d+: .*{cause}"):
         StatisticsPlan(lab.plan())
 
@@ -90,7 +94,7 @@ def test_labels_stay_text_in_figures(tmp_path):
     people = pd.DataFrame({"participant": [*"abcdefgh"], "group": AWKWARD * 2, "y": range(8)})
     people = people.assign(experiment="", condition="")
     figures = (
-        CaptionedFigure(name, "", "", "", plot_effects(people, "y ~ group"))
+        CaptionedFigure(name, "", "", "", plot_effects(people, "y ~ group"), people)
         for name in ("y", "again")
     )
     save_gallery(figures, tmp_path, tmp_path / "captions.json")  # mathtext would refuse \nonsense

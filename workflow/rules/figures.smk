@@ -146,6 +146,8 @@ rule report:
         mediation=["results/mediation.parquet"] if statistics.mediations else [],
         norms=["results/norms.parquet"] if statistics.norms else [],
         intervals=with_posteriors("results/intervals.parquet"),
+        model_fit=with_posteriors("results/model_fit.parquet"),
+        predictive_checks=with_posteriors("results/predictive_checks.parquet"),
         population=with_posteriors("results/population.parquet"),
         pooled_effects=with_posteriors("results/pooled_effects.parquet"),
         artefacts=["results/artefacts.parquet"] if statistics.shows_artefacts else [],

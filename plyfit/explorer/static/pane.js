@@ -16,6 +16,8 @@ export class Pane {
   details = html("div", { class: "details" });
   below = html("div", { class: "below" });
   position = Position.NONE;
+  /** @type {Record<string, any> | null} The last question about a model that it had an answer to. */
+  question = null;
   #latest = new Latest((message) => this.#fail(message));
   #staleTimer = 0;
 
@@ -40,6 +42,7 @@ export class Pane {
   reset(position) {
     this.cancel();
     this.position = position;
+    this.question = null;
     this.draw();
   }
 
@@ -59,7 +62,16 @@ export class Pane {
       this.draw();
       show(this.details, html("p", { class: "note working" }, "Working"));
     }, STALE_MILLISECONDS);
-    return this.#latest.run(work);
+    return this.#latest.run((job) =>
+      work({
+        ...job,
+        ask: async (route, body) => {
+          const answer = await job.ask(route, body);
+          if ("model" in body) this.question = { route, ...body };
+          return answer;
+        },
+      }),
+    );
   }
 
   /** @param {Marks} [marks] */

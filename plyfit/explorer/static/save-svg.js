@@ -1,5 +1,6 @@
 // Panes as an SVG file that needs no style sheet.
 
+import { post } from "./api.js";
 import { download, svg } from "./dom.js";
 
 /** @import { Pane } from "./pane.js" */
@@ -65,11 +66,23 @@ function column({ caption, drawing, element }, top) {
 const text = (words, weight) => svg("text", { y: 15, "font-weight": weight }, words);
 
 /**
- * Save the panes side by side, in the present theme.
+ * What a pane asked of its model, with the value of every parameter.
+ * @param {Pane} pane
+ */
+async function recordOf({ question }) {
+  if (!question) return null;
+  const { board, model } = question;
+  return { ...question, parameters: await post("values", { board, model }) };
+}
+
+/**
+ * Save the panes side by side, in the present theme. The metadata say how to draw them again.
  * @param {string} title
  * @param {Pane[]} panes
+ * @param {object} [more] What else to record.
  */
-export function saveSvg(title, panes) {
+export async function saveSvg(title, panes, more = {}) {
+  const address = location.hash;
   const { color, fontFamily } = getComputedStyle(document.body);
   const card = getComputedStyle(panes[0].element.closest(".card") ?? document.body);
   const columns = panes.map((pane) => column(pane, LINE + 4));
@@ -97,9 +110,11 @@ export function saveSvg(title, panes) {
   const [width, height] = [box.x + box.width, box.y + box.height].map((size) =>
     Math.ceil(size + 2 * GAP),
   );
+  const record = { address, panes: await Promise.all(panes.map(recordOf)), ...more };
   const file = svg(
     "svg",
     { width, height, viewBox: `0 0 ${width} ${height}` },
+    svg("metadata", {}, JSON.stringify(record, null, 1)),
     svg("rect", { width, height, fill: card.backgroundColor }),
     content,
   );

@@ -91,7 +91,10 @@ export class PlayView {
       this.#draw();
     };
     parts.save.onclick = () =>
-      saveSvg(`${this.#game?.opponent} · ${parts.status.textContent}`, [this.pane]);
+      saveSvg(`${this.#game?.opponent} · ${parts.status.textContent}`, [this.pane], {
+        opponent: this.#game?.choice,
+        seed: this.#game?.seed,
+      });
     parts.participant.oninput = () => this.#explain();
     addEventListener("storage", () => this.#catchUp());
   }

@@ -1,0 +1,152 @@
+"""What the findings say, given the codes in the tables of effects."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from plyfit.report.adequacy import adequacy
+from plyfit.report.findings import findings
+from plyfit.report.page import render_report
+from plyfit.results.labels import label_of, labelled
+from plyfit.stats.formatting import to_known_digits
+
+SLOPE = {"estimate": 0.2468, "se": 0.052, "low": 0.1449, "high": 0.3512, "mc_error": 0.002}
+SLOPE |= {"p": 0.002, "p_adjusted": 0.004}
+NOTHING = SLOPE | {"estimate": 0.02, "low": -0.08, "high": 0.12, "p": 0.7, "p_adjusted": 0.7}
+NOTHING |= {"omnibus_p_adjusted": 0.7}
+RISES = "Planning depth rises by 0.25 moves per year of age (95% interval 0.14 to 0.35, corrected p"
+
+
+@pytest.fixture(scope="module")
+def by_age(study):
+    return study("planning_depth ~ age")
+
+
+@pytest.fixture(autouse=True)
+def with_labels():
+    with labelled({"age": "age (years)", "condition": "session (sessions)"}):
+        yield
+
+
+@pytest.mark.parametrize(
+    ("columns", "said"),
+    [
+        (SLOPE, f"{RISES} = .004)."),
+        (
+            SLOPE | {"estimate": -0.2468, "low": -0.3512, "high": -0.1449},
+            f"{RISES} = .004).".replace("rises", "falls"),
+        ),
+        (
+            SLOPE | {"p_adjusted": 0.08},
+            f"{RISES} = .080), which is not clear after correction for several tests.",
+        ),
+        (
+            SLOPE | {"fails": "one_person"},
+            f"{RISES} = .004), but this does not hold without the person who adds most to it.",
+        ),
+        (
+            NOTHING,
+            "Planning depth does not clearly depend on age: the slope is 0.02 moves per year of "
+            "age (95% interval −0.08 to 0.12, p = .700).",
+        ),
+        (
+            NOTHING | {"negligible": 0.15, "share_negligible": 0.974},
+            "Planning depth hardly depends on age: the slope is 0.02 moves per year of age (95% "
+            "interval −0.08 to 0.12, p = .700), and within ±0.15 moves with a probability of 97%.",
+        ),
+    ],
+)
+def test_a_slope_in_one_sentence(by_age, pooled, columns, said):
+    assert findings(pooled(by_age, **columns))[0].sentence == said
+
+
+def test_trust_names_only_the_repeats_that_an_effect_survived(by_age, pooled):
+    trust = " ".join(findings(pooled(by_age, **SLOPE, fails="wider_prior"))[0].trust)
+    assert "also holds with a floor" in trust and "population prior" not in trust
+    assert "mostly the prior's in 2 of 23" in trust
+    unsure = pooled(by_age, **NOTHING, negligible=0.05, share_negligible=0.62)
+    trust = " ".join(findings(unsure)[0].trust)
+    assert "is 62%, which is too little" in trust and "holds" not in trust
+
+
+@pytest.mark.parametrize("is_pooled", [True, False])
+def test_an_obstacle_gives_no_headline_and_no_number(by_age, pooled, is_pooled):
+    first, *_, last = findings(pooled(by_age, obstacle="far_covariate", pooled=is_pooled))
+    assert first.name == "planning_depth" and not last.is_headline
+    assert "far from all others" in last.sentence and not any(map(str.isdigit, last.sentence))
+
+
+def test_related_terms_make_one_finding(study, pooled):
+    results = study("planning_depth ~ site + age + I(age^2) + group", "score ~ poly(age, 2)")
+    site, age, group, poly = (each.sentence for each in findings(pooled(results))[:4])
+    assert site.startswith("Planning depth does not clearly depend on site (")
+    assert "depend" in age and "the curve does not clearly bend" in age and "I(" not in age
+    assert "moves higher for group “young” than for “old”" in group
+    assert poly.startswith("Score does not clearly depend on age") and "trend" not in poly
+
+
+def test_a_covariate_within_and_between_people_is_one_finding(study):
+    first, second = findings(study("planning_depth ~ score", conditions="123"))
+    assert "score within people" in first.sentence and "score between people" in first.sentence
+    assert "as exact" in " ".join(first.trust) and second.name == "planning_depth"
+
+
+def test_the_test_on_own_estimates_is_folded_away_and_leads_only_without_posteriors(by_age, pooled):
+    own = to_known_digits(by_age.comparisons.iloc[0])[0]
+    assert f"rises by {own} moves" in findings(by_age)[0].sentence
+    before, _, check = render_report(pooled(by_age), []).partition("A check, not to publish")
+    assert f">{own}<" in check and f">{own}<" not in before and f"by {own} " not in before
+
+
+def test_clear_rivals_and_imbalances_stand_next_to_the_effect(by_age, pooled):
+    results = pooled(by_age, **SLOPE)
+    row = results.pooled_effects
+    rivals = pd.concat([row.assign(outcome="lapse_rate"), row.assign(outcome="w_four", **NOTHING)])
+    young = results.participants.query("age < age.median()")["participant"]
+    moves = pd.concat([results.moves, results.moves[results.moves["participant"].isin(young)]])
+    lapses, unequal = findings(replace(results, rivals=rivals, moves=moves))[0].rivals
+    assert lapses.startswith("Lapse rate rises by 0.25 per year of age")
+    assert unequal.startswith("The median number of moves is 21 where age is above")
+
+
+def test_an_artefact_is_told(by_age, pooled):
+    results = pooled(by_age, **SLOPE)
+    for columns, said in (SLOPE, "may be an artefact"), (NOTHING, "shows none"):
+        checked = replace(results, artefacts=results.pooled_effects.assign(**columns))
+        assert said in " ".join(findings(checked)[0].trust)
+
+
+def test_what_cannot_be_tested_says_why(study):
+    last = findings(study("elo ~ age"))[-1]
+    assert last.sentence == "Comparison 1 has no test of Elo rating: no one has a value of elo."
+
+
+def test_without_folds_there_is_still_evidence_of_the_fit(study, pooled):
+    text = " ".join(adequacy(pooled(study(folds=0))))
+    assert "leave-one-out loss is 2.3" in text and "for 23 of 23" in text and "held-out" not in text
+    assert "7 of 10 summary statistics, and outside it for distance to the centre," in text
+
+
+@pytest.mark.parametrize(
+    ("se", "mc_error", "shown"),
+    [(0.52, 0.004, "12.35"), (0.52, 0.02, "12.3"), (5.2, np.nan, "12.3"), (52, 3, "10")],
+)
+def test_digits_follow_the_errors(se, mc_error, shown):
+    row = pd.Series({"estimate": 12.346, "low": 1, "high": 20, "se": se, "mc_error": mc_error})
+    assert to_known_digits(row)[0] == shown
+
+
+@pytest.mark.parametrize(
+    ("column", "title", "step"),
+    [
+        ("age", "Age (years)", "year of age"),
+        ("condition", "Session", "session"),
+        ("scale(age)", "Age (SDs)", "SD of age"),
+        ("log(age)", "log(age)", "unit of log(age)"),
+        ("w_triangle", "w_triangle", "unit of w_triangle"),
+    ],
+)
+def test_labels(column, title, step):
+    assert (label_of(column).title, label_of(column).step) == (title, step)
