@@ -26,7 +26,7 @@ _DASHES = ("-", "--", ":", "-.")
 _MOST_STEPS = 6
 _X_ENDS, _Y_ENDS = ["x_low", "x_high"], ["y_low", "y_high"]
 _CENTILES = [f"centile_{each}" for each in CENTILES]
-MARKS = ["mark", *UNIT[:2], "person", "group", "x", *_X_ENDS, "y", *_Y_ENDS, "mostly_prior"]
+MARKS = ["mark", *UNIT, "person", "group", "x", *_X_ENDS, "y", *_Y_ENDS, "mostly_prior"]
 """`mark` is person, mean (of the dots), fit (to the dots), slope (as stated) or population."""
 
 
@@ -79,14 +79,12 @@ def effect_marks(
     if not is_levels and (len(population) or across.function in ("poly", "s", "I")):
         across = Variable(across.column)
         x = pd.to_numeric(table[across.column])
-    rows = table[UNIT[:2]].assign(person=person, group=data[by[0]] if by else "", x=x, y=values)
-    rows[_X_ENDS + _Y_ENDS] = np.column_stack([_ends(table, each) for each in (across, outcome)])
-    rows["mostly_prior"] = is_mostly_prior(table, across.column, outcome.column)
-    dots = rows.groupby(["group", "person", "x"], observed=True)
-    people = dots.first().assign(y=dots["y"].mean(), mostly_prior=dots["mostly_prior"].any())
-    people.loc[dots.size() > 1, _Y_ENDS] = np.nan  # no interval is known of a mean of conditions
-    people = people.reset_index().assign(mark="person")
-    trends = [population] if len(population) else _trends(people, degree, None if by else slope)
+    people = table[UNIT].assign(person=person, group=data[by[0]] if by else "", x=x, y=values)
+    people[_X_ENDS + _Y_ENDS] = np.column_stack([_ends(table, each) for each in (across, outcome)])
+    people = people.assign(mostly_prior=is_mostly_prior(table, across.column, outcome.column))
+    people = people.sort_values(["group", "person", "x"]).assign(mark="person")
+    means = people.groupby(["group", "person", "x"], observed=True)["y"].mean().reset_index()
+    trends = [population] if len(population) else _trends(means, degree, None if by else slope)
     marks = pd.concat([people.astype({"group": object}), *trends], ignore_index=True)
     marks = marks.reindex(columns=MARKS + _CENTILES * bool(len(population)))
     marks["x"] = marks["x"].astype(x.dtype if is_levels else float)
@@ -95,7 +93,8 @@ def effect_marks(
 
 
 def _curve_of(curves: pd.DataFrame, across: Variable, by: list[Variable]) -> pd.DataFrame:
-    rows = curves[curves["predictor"].eq(across.column)].fillna({"by": "", "by_level": ""})
+    rows = curves[curves["predictor"].eq(across.column)]
+    rows[["by", "by_level"]] = rows[["by", "by_level"]].astype(object).fillna("")
     rows = rows[rows["by"].eq(by[0].column if by else "")]
     x = rows["value"] if rows["value"].count() else rows["level"]
     names = {"mean": "y", "low": "y_low", "high": "y_high", "by_level": "group"}
@@ -120,7 +119,7 @@ def _degree(variable: Variable, formula: Formula) -> int:
 
 
 def _has_steps(people: pd.DataFrame) -> bool:
-    x = people["x"]
+    x = people.drop_duplicates(["person", "x"])["x"]
     return x.dtype == "category" or x.nunique() <= min(_MOST_STEPS, len(x) / 3)
 
 

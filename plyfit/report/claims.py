@@ -50,7 +50,10 @@ def sentence(effect: Effect, rows: pd.DataFrame, curve: pd.DataFrame | None = No
             clauses.append(_of_several(effect, own, where))
         else:
             clauses.append(_of_one(effect, own.iloc[0], where))
-    return f"{outcome.subject} {'; it '.join(clauses)}."
+    text, unclear = "; it ".join(clauses), f"does not clearly depend on {predictors_of(effect)}"
+    if text.startswith(unclear):
+        text = text.replace(f"; it {unclear}", "; nor does it")
+    return f"{outcome.subject} {text}."
 
 
 def _failing(rows: pd.DataFrame) -> str:

@@ -147,7 +147,7 @@ def _key(marks: pd.DataFrame, effect: Effect) -> str:
     parts = {
         "A dot is one participant": len(people),
         "'s own estimate, and a faint bar its interval": has_ends,
-        "; a thin line joins one participant's dots": people["person"].duplicated().any(),
+        "; a thin line joins one participant's conditions": people["person"].duplicated().any(),
         ".": len(people),
         HOLLOW: people["mostly_prior"].any(),
         f" The {'large markers are' if is_levels else 'thick line is'} the population's mean, "

@@ -63,7 +63,7 @@ def _of_comparisons(results: Results) -> Iterator[Finding]:
     for name, effect in asked.items():
         if len(rows := effect.rows_in(table).dropna(subset="p")):
             curve = effect.curves_in(results.curves)
-            is_plain = curve["by"].fillna("").eq("") & curve["predictor"].eq(
+            is_plain = curve["by"].astype(object).fillna("").eq("") & curve["predictor"].eq(
                 effect.predictors[0].column
             )
             text = sentence(effect, rows, curve[is_plain])
@@ -84,10 +84,17 @@ def _of_comparisons(results: Results) -> Iterator[Finding]:
 
 
 def _with_scope(text: str, about: pd.Series, results: Results) -> str:
+    """Two findings on one effect must say how they differ."""
     is_one_of_several = about["experiment"] and results.moves["experiment"].nunique() > 1
     scope = [f"experiment {about['experiment']}"] * bool(is_one_of_several)
     scope += [f"model {about['model']}"] * (about["model"] != results.models[0].name)
-    return f"{', '.join(scope)[0].upper()}{', '.join(scope)[1:]}: {text}" if scope else text
+    alike = ["model", "experiment", "outcome", "term"]
+    if (
+        results.effects[results.effects[alike].eq(about[alike]).all(axis=1)]["comparison"].nunique()
+        > 1
+    ):
+        scope.append(f"comparison {about['comparison']}")
+    return f"In {', '.join(scope)}: {text}" if scope else text
 
 
 def _trust(results: Results, effect: Effect, rows: pd.DataFrame) -> Iterator[str]:
@@ -116,7 +123,7 @@ def _trust(results: Results, effect: Effect, rows: pd.DataFrame) -> Iterator[str
                 "too little to conclude that there is no effect."
             )
         else:
-            yield "That does not show that there is no effect."
+            yield "An effect that is not clear may still exist."
     if len(simulated := effect.rows_in(results.artefacts).dropna(subset="p")):
         yield (
             "A study simulated without this effect shows one, so it may be an artefact."

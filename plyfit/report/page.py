@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
@@ -23,6 +24,7 @@ from plyfit.report.study_methods import CORRECTIONS, METHODS
 from plyfit.results.labels import label_of
 
 _CSS_PIXELS_AN_INCH = 105
+_EVIDENCE = re.compile(r"(\((?:[\d.]+% interval|(?:corrected )?p [<=])[^()]*\))")
 
 
 def template(name: str) -> Template:
@@ -50,6 +52,7 @@ def render_report(results: Results, captions: Iterable[Path]) -> str:
             omissions=list(omissions(results)),
             counted=counted,
             label_of=label_of,
+            split_evidence=_EVIDENCE.split,
             test_methods=METHODS,
             tables=tables,
             questions=question_tables,

@@ -74,8 +74,8 @@ def of_norms(table: pd.DataFrame) -> Iterator[str]:
 
 def of_mediation(table: pd.DataFrame) -> Iterator[str]:
     """`mediator` joins all mediators by + in the rows that are about them all."""
-    for (place, contrast), rows in table.fillna({"contrast": ""}).groupby(
-        ["mediation", "contrast"], sort=False
+    for (place, contrast), rows in table.groupby(
+        ["mediation", "contrast"], sort=False, dropna=False
     ):
         about = rows.iloc[0]
         if not about["path"]:

@@ -22,36 +22,38 @@ CORRECTIONS = {
 
 
 def describe_population(results: Results) -> Iterator[str]:
-    yield from ()
+    if len(results.sampling):
+        yield "Participants were then pooled in one hierarchical model, over their learnt likelihoods."
 
 
 def describe_sampling(results: Results) -> Iterator[str]:
-    yield from ()
+    for _, each in results.sampling.iterrows():
+        yield f"We kept {each['draws']:,} draws from {counted(each['chains'], 'chain')}."
 
 
 def describe_tests(results: Results) -> Iterator[str]:
     tested = results.effects.dropna(subset="p")
     pooled, plain = tested[tested["pooled"]], tested[~tested["pooled"]]
     is_several = results.moves["experiment"].nunique() > 1
+    formulas: dict[str, list[str]] = {}
     for _, rows in tested.groupby("comparison"):
         each, others = rows.iloc[0], rows.loc[~rows["pooled"], "outcome"].unique()
-        ways = [f"by {METHODS[each['method']]}"] * bool(len(others))
+        how = f" by {METHODS[each['method']]}"
         if rows["pooled"].any():
             names = [label_of(name).name for name in others]
-            ways = ["in the hierarchical model", *(f"for {listed(names)} {way}" for way in ways)]
-        where = (
-            f" in experiment {each['experiment']}"
-            if each["experiment"]
-            else " over all experiments"
-        )
-        yield (
-            f"We tested “{each['formula']}”"
-            + f" with model {each['model']}" * (len(results.models) > 1)
-            + f"{where * is_several}, {', and '.join(ways)}."
-        )
+            how = " in the hierarchical model" + (f" ({listed(names)}{how})" if names else "")
+        how += f", with model {each['model']}" * (len(results.models) > 1)
+        if is_several:
+            how += (
+                f", in experiment {each['experiment']}"
+                if each["experiment"]
+                else ", over all experiments"
+            )
+        formulas.setdefault(how, []).append(f"“{each['formula']}”")
+    yield from (f"We tested {listed(names)}{how}." for how, names in formulas.items())
     if len(pooled):
         yield (
-            "In the hierarchical model, an effect is the coefficient of the formula in a large "
+            "A pooled effect is the coefficient of the formula in a large "
             "population simulated from each draw. We report its posterior median and central 95% "
             "interval; its p value is twice the posterior probability of the other sign."
         )

@@ -89,7 +89,7 @@ def test_related_terms_make_one_finding(study, pooled):
 
 def test_a_covariate_within_and_between_people_is_one_finding(study):
     first, second = findings(study("planning_depth ~ score", conditions="123"))
-    assert "score within people" in first.sentence and "score between people" in first.sentence
+    assert "within people: " in first.sentence and "between people: " in first.sentence
     assert "as exact" in " ".join(first.trust) and second.name == "planning_depth"
 
 

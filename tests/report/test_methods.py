@@ -12,6 +12,7 @@ from plyfit.analysis import participant_table, simulated_positions, tree_statist
 from plyfit.data import UNIT
 from plyfit.data.ids import NO_IDS
 from plyfit.data.repeats import TWICE
+from plyfit.data.times import TIME_BIN
 from plyfit.errors import PlyfitError
 from plyfit.experiment.procedure import describe_procedure
 from plyfit.experiment.settings import ExperimentSettings
@@ -73,7 +74,9 @@ def test_folds_times_formulas_and_the_task_are_told_only_if_there_were_any(
         procedure = describe_procedure(ExperimentSettings(conditions=blocks), results.board, 3, 0)
         assert len(procedure.split()) > 200
         setup = replace(results.setup, procedures=[procedure])
-        results = replace(results, models=models, setup=setup)
+        results = replace(
+            results, models=models, setup=setup, moves=results.moves.assign(**{TIME_BIN: 1})
+        )
     paragraphs = methods_paragraphs(results)
     whole = " ".join(paragraphs)
     for words in ("fold", "held-out", "response time", "from move to move", "jsPsych", "best fit"):
@@ -88,8 +91,8 @@ def test_folds_times_formulas_and_the_task_are_told_only_if_there_were_any(
 
 def test_each_prior_stands_once_in_the_supplementary_table(study, pooled):
     results = pooled(study(experiments="ab", frozen={"lapse_rate": 0.1}))
-    table = prior_table(results).set_index("parameter", verify_integrity=True)
-    assert set(table.index) == set(results.models[0].names)
+    table = prior_table(results).set_index("parameter")
+    assert sorted(table.index) == sorted(results.models[0].names)
     assert set(table["used_for"]) == {"fits and posteriors"}
     assert table["held_at"].dropna().to_dict() == {"lapse_rate": 0.1}
     assert "start" not in table and "experiment" not in table
