@@ -1,6 +1,7 @@
 """Several panels as one figure, at a journal's size."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import matplotlib
 from matplotlib.axes import Axes
@@ -11,7 +12,7 @@ from plyfit.figures.style import styled
 DPI = 300
 _MILLIMETRES_AN_INCH = 25.4
 _PANEL_SHAPE = 0.85
-_FOR_PRINT = {
+_FOR_PRINT: dict[Any, Any] = {
     **dict.fromkeys(("font.size", "axes.labelsize", "legend.title_fontsize"), 7),
     **dict.fromkeys(("xtick.labelsize", "ytick.labelsize", "legend.fontsize"), 6),
     "lines.linewidth": 1,

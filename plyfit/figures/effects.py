@@ -180,7 +180,10 @@ def draw_effect(
     for index, group in enumerate(groups):
         shift = 0.6 * gap * ((index + 0.5) / len(groups) - 0.5) * is_levels
         color, own = f"C{index}", marks.assign(x=places + shift)[marks["group"] == group]
-        look = {"color": color if by else BLACK, "linestyle": _DASHES[index % len(_DASHES)]}
+        look: dict[str, Any] = {
+            "color": color if by else BLACK,
+            "linestyle": _DASHES[index % len(_DASHES)],
+        }
         for mark, rows in own.groupby("mark", sort=False):
             if mark == "person":
                 jitter = spread(len(people), 0.2 * gap / len(groups))[rows["person"].astype(int)]

@@ -23,7 +23,7 @@ CORRECTIONS = {
 
 def describe_population(results: Results) -> Iterator[str]:
     if len(results.sampling):
-        yield "Participants were then pooled in one hierarchical model, over their learnt likelihoods."
+        yield "Participants were then pooled in one hierarchical model."
 
 
 def describe_sampling(results: Results) -> Iterator[str]:
