@@ -1,13 +1,15 @@
 """From fits to results: statistics of each person, and comparisons of groups and of models."""
 
+from plyfit.games.puzzles import PuzzleSettings, generate_puzzles
 from plyfit.measures.blunders import blunder_rates, exact_values, judge_moves
 from plyfit.measures.disagreement import differing_boards
 from plyfit.measures.intervals import interval_table, with_measures
+from plyfit.measures.model_fit import model_fit, predictive_checks
 from plyfit.measures.participants import participant_table
 from plyfit.measures.predictions import predict_moves, prediction_scores
-from plyfit.measures.puzzles import PuzzleSettings, generate_puzzles
 from plyfit.measures.ratings import rate_participants
 from plyfit.measures.reference import paper_positions, simulated_positions
+from plyfit.measures.regressors import move_regressors
 from plyfit.measures.summaries import summary_correlations, summary_statistics
 from plyfit.measures.trees import tree_statistics
 from plyfit.population.arviz_export import to_arviz
@@ -29,12 +31,15 @@ __all__ = [
     "generate_puzzles",
     "interval_table",
     "judge_moves",
+    "model_fit",
+    "move_regressors",
     "paper_positions",
     "participant_table",
     "pool_effects",
     "population_tables",
     "predict_moves",
     "prediction_scores",
+    "predictive_checks",
     "rate_participants",
     "simulated_positions",
     "summary_correlations",

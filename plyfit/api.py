@@ -16,6 +16,7 @@ from pydantic import ValidationError
 
 from plyfit.data import read_moves, read_positions, suited_to, with_predictors
 from plyfit.data.context import TimeUnit
+from plyfit.data.fits import read_fits
 from plyfit.data.predictors import report_gaps
 from plyfit.errors import PlyfitError, unknown
 from plyfit.fitting import Fit, FitSettings, fit_moves, score_fits, score_moves, summarise_losses
@@ -24,7 +25,6 @@ from plyfit.io.progress import Progress
 from plyfit.models import Model, Positions, read_parameters
 from plyfit.models.formulas import STONES, predictors_of
 from plyfit.players import find_model
-from plyfit.results.readers import read_fits
 from plyfit.settings import explain
 
 log = logging.getLogger(__name__)

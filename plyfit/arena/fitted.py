@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from plyfit.data.fits import read_fits
 from plyfit.data.schema import UNIT
 from plyfit.errors import PlyfitError
 from plyfit.games.game import Game
@@ -12,7 +13,6 @@ from plyfit.models.model import Model
 from plyfit.players.lookup import find_model
 from plyfit.players.player import require_board
 from plyfit.results.fits import fold_means
-from plyfit.results.readers import read_fits
 
 
 def fitted_values(fits: pd.DataFrame, model: Model) -> pd.DataFrame:

@@ -8,8 +8,8 @@ import typer
 from plyfit.cli.options import BoardName, Gravity, LineLength, Seed
 from plyfit.games.board import FOUR_IN_A_ROW, Board
 from plyfit.games.drawing import describe_turn, draw_board
+from plyfit.games.puzzles import PuzzleSettings, generate_puzzles
 from plyfit.io.progress import progress_bar
-from plyfit.measures.puzzles import PuzzleSettings, generate_puzzles
 
 DEFAULTS = PuzzleSettings()
 

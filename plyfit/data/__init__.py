@@ -1,10 +1,8 @@
 """Reading, checking and selecting people's moves, and reading fits."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
-
 from plyfit.data.dataset import Dataset, load_dataset
 from plyfit.data.exclusions import Exclusions
+from plyfit.data.fits import read_fits
 from plyfit.data.moves import read_moves
 from plyfit.data.pinned import PINNED, fetch_pinned
 from plyfit.data.positions import read_positions
@@ -14,9 +12,6 @@ from plyfit.data.schema import COMPUTER, UNIT, person_of
 from plyfit.data.settings import DataSettings, Source
 from plyfit.data.small_tables import read_small_table
 from plyfit.io.files import read_text
-
-if TYPE_CHECKING:
-    from plyfit.results.readers import read_fits
 
 __all__ = [
     "COMPUTER",
@@ -39,9 +34,3 @@ __all__ = [
     "with_predictors",
     "write_csv",
 ]
-
-
-def __getattr__(name: str) -> Any:
-    if name == "read_fits":  # It is public here, but its package imports this one.
-        return import_module("plyfit.results.readers").read_fits
-    raise AttributeError(f"module 'plyfit.data' has no attribute '{name}'")

@@ -10,9 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from plyfit.data.cells import NO_COLOUR
-
-UNIT = ["experiment", "participant", "condition"]
-"""The columns that name a unit of fitting."""
+from plyfit.results.tables import UNIT
 
 Unit = tuple[str, str, str]
 

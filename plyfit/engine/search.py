@@ -178,6 +178,14 @@ class Search:
         )
         return trace, steps, dropped
 
+    def squares_searched(self, batch: Batch, iterations: int, seed: int) -> NDArray[np.uint8]:
+        """The last square of each line that the first position's first search expands."""
+        _, steps, _ = self.trace(batch, 0, seed, iterations)
+        raw = np.frombuffer(ffi.buffer(steps), np.uint8).reshape(iterations, -1)
+        lengths = raw.view(np.intc)[:, 0]
+        below_root = np.flatnonzero(lengths)
+        return raw[below_root, ffi.offsetof("pf_step", "path") + lengths[below_root] - 1]
+
     def _run(
         self, call: Callable[[Any, slice, Any], int], batch: Batch, seed: int, threads: int
     ) -> None:

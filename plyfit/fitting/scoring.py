@@ -17,6 +17,7 @@ from plyfit.likelihood.ibs import estimate
 from plyfit.likelihood.observed import Observed, chance_losses
 from plyfit.models.model import Model
 from plyfit.results.fits import ALL_MOVES, LOSSES
+from plyfit.results.migrations import were_seeded_by_id
 from plyfit.seeds import derive_seed
 
 log = logging.getLogger(__name__)
@@ -138,12 +139,6 @@ def held_out_others(fits: pd.DataFrame, moves: pd.DataFrame, model: Model) -> li
     chance = loss_table(moves, model).groupby(_FOLD)["chance_nll"].mean()
     recorded = fits.reindex(columns=[*_FOLD, "chance_nll"]).to_numpy()
     return [tuple(key) for *key, own in recorded if abs(own - chance.get(tuple(key), own)) > 1e-6]
-
-
-def were_seeded_by_id(fits: pd.DataFrame) -> bool:
-    """Whether plyfit made any of these fits with folds or draws that follow from an id."""
-    known = fits.reindex(columns=["seed", "settings"]).dropna(subset="seed")
-    return any('"folds_seeded_by":"moves"' not in str(each) for each in known["settings"])
 
 
 def _with_folds(moves: pd.DataFrame, fits: pd.DataFrame) -> pd.DataFrame:

@@ -35,10 +35,15 @@ def predict_moves(
     that it made, if they are `by_network`. `predicted` is the likeliest square. `iterations` is the
     mean length of a search that also stops once its best move has stood for `early_stop`
     iterations (0 skips this): the model's response time.
+
+    `surprise` is the played square's loss and `entropy` that of the shares, in nats. `value` is the
+    heuristic's, for the mover.
     """
+    from scipy.special import entr
+
     moves = with_predictors(moves, model)
     shares = np.full((len(moves), model.board.squares), np.nan, np.float32)
-    iterations = np.full(len(moves), np.nan)
+    iterations, surprise, value = np.full((3, len(moves)), np.nan)
     folds = moves.groupby([*UNIT, "fold"]).indices
     for fit, is_trusted in zip(fits.to_dict("records"), by_network(fits), strict=True):
         fold = tuple(fit[name] for name in [*UNIT, "fold"])
@@ -48,10 +53,16 @@ def predict_moves(
         own = moves.iloc[rows]
         positions, draws = Positions.of(own), seed_of(own, seed, "predict")
         if is_trusted and likelihood and likelihood.digest == fit["likelihood"]:
-            shares[rows] = likelihood.predict(positions, model, values)
+            shares[rows] = chances = likelihood.predict(positions, model, values)
         else:
             played = policy.simulate(positions, samples, draws, threads=threads)
             shares[rows] = played.counts / samples
+            # One more sample, spread over the legal squares, keeps every surprise finite.
+            chances = played.counts + 1 / positions.legal_moves(model.board).sum(axis=1)[:, None]
+            chances /= samples + 1
+        surprise[rows] = -np.log(chances[np.arange(len(own)), own["square"]])
+        if isinstance(policy, SearchPolicy):
+            value[rows] = policy.heuristic.values(positions)
         if early_stop and (timed := _stopping_early(policy, early_stop)):
             searches = timed.simulate(positions, -(-samples // 2), draws, threads=threads)
             iterations[rows] = searches.iterations
@@ -62,6 +73,9 @@ def predict_moves(
         **moves[["black", "white", "square", "response_time"]],
         predicted=shares.argmax(axis=1),
         iterations=iterations,
+        surprise=surprise,
+        entropy=entr(shares.astype(float)).sum(axis=1),
+        value=value,
     )
     shares_table = pd.DataFrame(shares, moves.index, probability_columns(model.board))
     return pd.concat([table, shares_table], axis=1)[~np.isnan(shares[:, 0])].reset_index(drop=True)

@@ -213,6 +213,17 @@ class SearchPolicy(Policy):
             positions, squares, state, seed, until_draws, cap, threads
         )
 
+    def squares_searched(
+        self, positions: Positions, iterations: Floats, seed: int
+    ) -> NDArray[np.bool_]:
+        """Where each position's first search, which has these `iterations`, tries a stone and looks
+        further: positions × squares. Only a best-first search keeps that record."""
+        searched = np.zeros((len(positions), self.board.squares), bool)
+        for row, count in enumerate(iterations if self.planner.algorithm == "best_first" else ()):
+            own = positions[row : row + 1]
+            searched[row, self._search_of(own).squares_searched(own, int(count), seed)] = True
+        return searched
+
     def trace(
         self, black: int, white: int, seed: int, *, sample: int = 0, max_steps: int = 5000
     ) -> Trace:

@@ -23,6 +23,8 @@ MEASURES = {
 
 SEARCH = ["planning_depth", "branching_factor", "iterations"]
 QUALITY = ["heuristic_quality", "heuristic_quality_fixed_scale"]
+OF_PREDICTION = ["surprise", "entropy", "value"]
+GIVEN_MOVE = ["depth_given_move", "iterations_given_move", "squares_given_move"]
 RATING = ["elo", "elo_se", "elo_pool"]
 MEASURES_WITH_INTERVALS = ["planning_depth", "heuristic_quality"]
 """Beside the parameters, these have their intervals in the participants table."""

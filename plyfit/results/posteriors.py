@@ -9,6 +9,7 @@ import numpy as np
 
 from plyfit.errors import PlyfitError
 from plyfit.io.storage import atomic_path
+from plyfit.results.migrations import arrays_from_version_1
 from plyfit.results.tables import KEY
 
 ARRAYS_VERSION = 2
@@ -49,17 +50,7 @@ def read_arrays(path: str | Path) -> dict[str, Any]:
         raise PlyfitError(f"{path}: cannot be read: {error}") from error
     if (version := arrays.pop("format_version")) > ARRAYS_VERSION:
         raise PlyfitError(f"{path}: written in a newer format. Upgrade plyfit to read it.")
-    return _from_version_1(arrays) if version == 1 else arrays
-
-
-def _from_version_1(arrays: dict[str, Any]) -> dict[str, Any]:
-    """Its priors were independent, and the measures that had a further input shared one guide."""
-    size, unknown = len(arrays["prior/names"]), np.array(np.nan)
-    added = {"prior/correlation": np.eye(size), "ess": unknown, "pareto_k": unknown}
-    for name, array in arrays.items():
-        if name.startswith("measures/") and name.endswith("/centre") and len(array) > size:
-            added |= nested(name.replace("/centre", "/guide"), part_of(arrays, "guide"))
-    return arrays | added
+    return arrays_from_version_1(arrays) if version == 1 else arrays
 
 
 def nested(name: str, arrays: Mapping[str, Any]) -> dict[str, Any]:

@@ -5,11 +5,12 @@ from pathlib import Path
 
 import pandas as pd
 
-from plyfit.data import UNIT
 from plyfit.errors import PlyfitError
 from plyfit.io.storage import atomic_path
 from plyfit.provenance import FORMAT_VERSION, __version__
 
+UNIT = ["experiment", "participant", "condition"]
+"""The columns that name a unit of fitting."""
 PERSON = ["experiment", "participant"]
 """The columns that name a person. Ids restart in each experiment."""
 KEY = [*UNIT, "model"]
@@ -44,6 +45,11 @@ def read_table(path: str | Path) -> pd.DataFrame:
             "Upgrade plyfit to read it."
         )
     return table
+
+
+def without_empty_columns(table: pd.DataFrame) -> pd.DataFrame:
+    """For a spreadsheet. A table with no rows keeps its header."""
+    return table.loc[:, (table.notna() & ~table.isin([""])).any()] if len(table) else table
 
 
 def stack(tables: Iterable[pd.DataFrame]) -> pd.DataFrame:

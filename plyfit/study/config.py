@@ -22,10 +22,10 @@ from plyfit.experiment.settings import ExperimentSettings
 from plyfit.fitting import FitSettings
 from plyfit.fitting.posterior import PosteriorSettings
 from plyfit.games.board import FOUR_IN_A_ROW
+from plyfit.games.puzzles import PuzzleSettings
 from plyfit.io.config_file import Document, parse_document, read_document
 from plyfit.io.files import read_text
 from plyfit.measures.blunders import SolverSettings
-from plyfit.measures.puzzles import PuzzleSettings
 from plyfit.players.strategy import strategy_files
 from plyfit.report.settings import ReportSettings
 from plyfit.settings import OneOrMore, Settings, mistakes

@@ -11,15 +11,16 @@ import pandas as pd
 from pydantic import Field, model_validator
 
 from plyfit.data import UNIT
+from plyfit.data.fits import read_fits
 from plyfit.data.schema import describe_unit
 from plyfit.errors import InputError, PlyfitError, Problem
 from plyfit.fitting import FitSettings, chance_losses, score_fits, summarise_losses
 from plyfit.fitting.flags import with_flags
-from plyfit.fitting.scoring import held_out_others, values_of, were_seeded_by_id
+from plyfit.fitting.scoring import held_out_others, values_of
 from plyfit.models.builtin import BUILT_IN, MAIN
 from plyfit.models.model import Model
 from plyfit.results.fits import NO_LOSSES
-from plyfit.results.readers import read_fits
+from plyfit.results.migrations import were_seeded_by_id
 from plyfit.results.tables import FOLD, stack
 from plyfit.settings import Settings
 

@@ -12,7 +12,8 @@ from plyfit.data import write_csv
 from plyfit.games.board import Board
 from plyfit.models.model import Model
 from plyfit.players import find_model
-from plyfit.results.tables import read_table, write_table
+from plyfit.results.dictionary import is_described
+from plyfit.results.tables import read_table, without_empty_columns, write_table
 
 NamedBoard = Annotated[
     Board, PlainValidator(lambda name: Board.parse(str(name))), PlainSerializer(str)
@@ -60,7 +61,8 @@ class Job:
         """Store a table, whole or not at all, with the seed and game; as the output `csv` too."""
         write_table(table, self.output(name), seed=self.seed, game=str(self.board))
         if csv:
-            write_csv(table, self.output(csv))
+            path = self.output(csv)
+            write_csv(without_empty_columns(table) if is_described(path) else table, path)
 
     def model(self, name: str | None = None) -> Model:
         """One of the study's models: by default, that of the wildcard `model`."""

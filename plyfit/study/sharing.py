@@ -7,8 +7,8 @@ import pandas as pd
 
 from plyfit.data import COMPUTER, person_of
 from plyfit.errors import PlyfitError
-from plyfit.fitting.scoring import were_seeded_by_id
-from plyfit.results.tables import PERSON
+from plyfit.results.migrations import were_seeded_by_id
+from plyfit.results.tables import PERSON, without_empty_columns
 
 MOVE_COLUMNS = [
     *("experiment", "participant", "condition", "fold", "black", "white", "square"),
@@ -75,3 +75,9 @@ def shareable_tables(
         order = {pool: number for number, pool in enumerate(pools.dropna().unique(), 1)}
         shared["participants"]["elo_pool"] = pools.map(order).astype("Int64")
     return shared
+
+
+def dictionary_of(shared: Mapping[str, pd.DataFrame], dictionary: pd.DataFrame) -> pd.DataFrame:
+    """The entries for the columns that are shared. Even the name of another may be private."""
+    kept = [(name, each) for name in shared for each in without_empty_columns(shared[name])]
+    return pd.DataFrame(kept, columns=["table", "column"]).merge(dictionary)

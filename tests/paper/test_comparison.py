@@ -1,12 +1,12 @@
 import pandas as pd
 import pytest
 
+from plyfit.data.fits.published import MODELS
 from plyfit.data.table import column_key
 from plyfit.paper import published
 from plyfit.paper.comparison import as_markdown, compare_with_paper, written
 from plyfit.paper.published import Estimate
 from plyfit.paper.quantities import fold_trade_offs, lesion_trade_offs
-from plyfit.results.readers.published import MODELS
 
 
 @pytest.fixture

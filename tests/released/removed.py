@@ -18,6 +18,7 @@ REMOVED: dict[str, list[str]] = {
     "Policy.lapse_slopes": ["*lapse_slopes*"],
     "SearchPolicy.bin_chances": ["*bin_chances*"],
     "plyfit.storage": ["plyfit.storage*"],
+    "empty for everyone": ["results/*.csv lacks *"],
     "X_median": ["results/*participants.* lacks *_median"],
     "X_pooled": ["results/*participants.* lacks *_pooled"],
     "Model.basins": ["* lacks basins", "plyfit.models:Model: basins is gone"],

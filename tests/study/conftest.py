@@ -98,6 +98,19 @@ class Lab:
         """The fits without their running times, which alone differ from run to run."""
         return read_table("results/fits.parquet").drop(columns="cpu_seconds")
 
+    def clutter(self):
+        """The columns of the CSV files that the dictionary lacks, or that are empty for all."""
+        known = read_table("results/dictionary.parquet").groupby("table")["column"].agg(set)
+        for path in Path("results").rglob("*.csv"):
+            name = path.relative_to("results").with_suffix("").as_posix().removeprefix("share/")
+            name = re.sub(r"^(statistics|regressors|tournament)/[^/]+", r"\1/MODEL", name)
+            if not re.match("outdated/|figures/|dictionary", name):
+                table = pd.read_csv(path)
+                for column in table:
+                    is_known = {column, re.sub(r"\d+$", "N", column)} & known.get(name, set())
+                    if not is_known or (len(table) and table[column].isna().all()):
+                        yield f"{path}: {column}"
+
     def fit_directly(self):
         """Likewise, but from the library: no workflow, no checkpoints, no interruption."""
         study = self.plan()

@@ -208,7 +208,10 @@ def test_a_study_without_cross_validation_says_so(lab):
     assert set(lab.fits()["fold"]) == {0}
     people = pd.read_csv("results/participants.csv")
     assert people[["lapse_rate", "lapse_rate_low"]].notna().all(axis=None)
-    assert people[["test_nll", "accuracy"]].isna().all(axis=None)
+    assert {"test_nll", "accuracy"}.isdisjoint(people)
+    assert pd.read_csv("results/model_fit.csv")["loo_nll"].between(0.5, 4).tolist() == [True] * 4
+    assert set(pd.read_csv("results/predictive_checks.csv")["model"]) == {"no_tree", "main"}
+    assert list(lab.clutter()) == []
     methods = Path("results/methods.txt").read_text(encoding="utf-8")
     assert "There was no cross-validation" in methods
     assert not re.search("fold|held-out", methods)

@@ -70,13 +70,17 @@ def add_own_files():
 def test_nothing_of_them_is_left_and_all_else_is_kept_or_made_again(lab, cli, gone, has_records):
     moves = lab.moves_of([gone, "ann", "bob"])
     moves.loc[moves["participant"] == "ann", "opponent"] = gone
-    lab.save(moves.assign(note=moves["participant"].map({gone: "their secret"})))
+    lab.save(
+        moves.assign(onset=moves.index * 3.0, note=moves["participant"].map({gone: "their secret"}))
+    )
     lab.list_people(f"{gone}\t77", "ann\t31", "bob\t40")
     settings = {"posterior": {"effort": 0.05}, "solver": {"blunders": True, "max_nodes": 200}}
     lab.configure(**settings)
     snakefile = Path("Snakefile")
     snakefile.write_text(snakefile.read_text().replace("# Rules of", f"{OWN_RULE}\n# Rules of"))
-    lab.run("study", "share", "tournament")
+    lab.run("study", "share", "tournament", "regressors")
+    assert len(list(Path("results/regressors/no_tree_events").glob("*.tsv"))) == 3
+    assert list(lab.clutter()) == []
     lab.configure(seed=2, **settings)  # Which leaves old fits, and an outdated tournament.
     lab.run("study", "share")
     assert Path("results/outdated/tournament/no_tree.csv").exists()

@@ -5,7 +5,7 @@ from plyfit.study.statistics import StatisticsPlan
 with plain_errors():
     statistics = StatisticsPlan(study)
 
-TARGETS += ["results/participants.csv", "results/ratings.csv"]
+TARGETS += ["results/participants.csv", "results/ratings.csv", "results/dictionary.csv"]
 TARGETS += ["results/comparisons.csv", "results/model_comparison.csv"]
 
 
@@ -177,13 +177,33 @@ rule check_statistics:
         RUN
 
 
+rule dictionary:
+    """What each column of each table holds."""
+    input:
+        participants="results/participants.parquet",
+        moves="results/moves.parquet",
+    output:
+        dictionary="results/dictionary.parquet",
+        dictionary_csv=report("results/dictionary.csv", category="Tables"),
+    params:
+        **script("dictionary", models=list(study.models)),
+    log:
+        "logs/dictionary.log",
+    conda:
+        ENVIRONMENT
+    shell:
+        RUN
+
+
 rule share:
     """Moves, fits and results with the ids replaced. The key stays outside the folder."""
     input:
         moves="results/moves.parquet",
         fits="results/fits.parquet",
         participants="results/participants.parquet",
+        dictionary="results/dictionary.parquet",
     output:
+        dictionary="results/share/dictionary.csv",
         moves="results/share/moves.csv",
         fits="results/share/fits.csv",
         participants="results/share/participants.csv",

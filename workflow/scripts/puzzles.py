@@ -1,4 +1,4 @@
-from plyfit.measures.puzzles import PuzzleSettings, generate_puzzles
+from plyfit.games.puzzles import PuzzleSettings, generate_puzzles
 from plyfit.study.job import Job
 
 

@@ -72,7 +72,9 @@ def _declared(models: list[str]) -> re.Pattern[str]:
 
 
 def _belongs_to_folder(path: Path) -> bool:
-    """Whether a rule that makes a whole folder of figures or pages put this file there."""
+    """Whether a rule that makes a whole folder of figures, pages or events put this file there."""
+    if path.stem.endswith("_events"):
+        return path.name.startswith("sub-")
     if path.suffix == ".html":
         return b" against norms</title>" in path.read_bytes()
     captions = path.parent.with_suffix(".json")

@@ -45,7 +45,7 @@ def test_the_seed_decides_the_puzzles():
 
 
 def test_a_depth_that_cannot_be_found_is_reported(caplog, monkeypatch):
-    monkeypatch.setattr("plyfit.measures.puzzles.PATIENCE", 50)
+    monkeypatch.setattr("plyfit.games.puzzles.PATIENCE", 50)
     board = Board(3, 3, k=3)
     assert generate_puzzles(board, PuzzleSettings(depths=5, count=1), 0).empty
     assert "found only 0 of 1 puzzles of depth 5" in caplog.text

@@ -7,13 +7,13 @@ import pandas as pd
 
 from plyfit.data import paths
 from plyfit.data.context import Context
+from plyfit.data.fits import ninarow, old, own, published
 from plyfit.data.grid import Grid
 from plyfit.data.schema import describe_unit
 from plyfit.errors import InputError, PlyfitError, Problem
 from plyfit.games.board import FOUR_IN_A_ROW
 from plyfit.io.files import InputFile, UnrecognisedFile
 from plyfit.results.fits import ALL_MOVES
-from plyfit.results.readers import ninarow, old, own, published
 from plyfit.results.tables import FOLD, KEY
 
 logger = logging.getLogger(__name__)

@@ -1,0 +1,7 @@
+from plyfit.results.dictionary import data_dictionary
+from plyfit.study.job import Job
+
+
+def main(job: Job, models: list[str]) -> None:
+    table = data_dictionary(map(job.model, models), job.read("participants"), job.read("moves"))
+    job.write("dictionary", table, csv="dictionary_csv")

@@ -1,0 +1,32 @@
+from plyfit.data.bids import bids_events
+from plyfit.io.storage import atomic_path
+from plyfit.likelihood import LearntLikelihood
+from plyfit.likelihood.recipe import shipped_likelihood
+from plyfit.measures.predictions import TRUST
+from plyfit.measures.regressors import move_regressors
+from plyfit.results.tables import FOLD
+from plyfit.stats.settings import StatisticsSettings
+from plyfit.study.job import Job
+from plyfit.study.unit_cache import CACHE, by_unit
+
+
+def main(job: Job, settings: StatisticsSettings) -> None:
+    model, moves = job.model(), job.read("moves")
+    table = by_unit(
+        CACHE / job.output("table"),
+        move_regressors,
+        moves[moves["experiment"].isin(settings.predict)] if settings.predict else moves,
+        job.read("fits").reindex(columns=[*FOLD, *model.names, *TRUST]),
+        model=model,
+        likelihood=next(
+            map(LearntLikelihood.load, job.inputs("likelihoods")), shipped_likelihood()
+        ),
+        samples=settings.samples,
+        seed=job.seed,
+        threads=job.threads,
+    )
+    job.output("events").mkdir(parents=True, exist_ok=True)
+    for name, text in bids_events(table):
+        with atomic_path(job.output("events") / name) as partial:
+            partial.write_bytes(text.encode())
+    job.write("table", table, csv="csv")
