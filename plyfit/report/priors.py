@@ -10,23 +10,7 @@ from plyfit.fitting import FitSettings
 from plyfit.fitting.space import Space
 from plyfit.models.priors import loadings_under
 from plyfit.report.finished_study import Results
-
-PRIORS = {
-    "model": "The model",
-    "experiment": "The experiment, if the settings differed between experiments",
-    "used_for": "fits, posteriors, or both",
-    "parameter": "The parameter",
-    "scale": "The scale on which its prior is normal",
-    "mean": "That normal's mean, on its scale. It is empty where the prior was flat",
-    "sd": "That normal's SD",
-    "loading": "Two parameters' priors correlate by the product of their loadings",
-    "lower_bound": "The lowest value allowed, where the prior is cut off",
-    "upper_bound": "The highest value allowed",
-    "low": "The value that 2.5% of the prior lies below, within the bounds",
-    "high": "The value that 2.5% of it lies above",
-    "start": "Where the optimiser started, if one was used",
-    "held_at": "Its value, if it was not fitted",
-}
+from plyfit.results.dictionary import PRIORS
 
 
 class Batch(NamedTuple):

@@ -9,6 +9,7 @@ import pandas as pd
 from plyfit.models import Model
 from plyfit.results import population
 from plyfit.results.fits import COLUMNS
+from plyfit.results.labels import Label, label_of
 
 _UNIT = {
     "experiment": "The experiment",
@@ -112,6 +113,23 @@ REGRESSORS = {
         }.items()
     },
     "searched_N": "Given the move, the chance that the search looked beyond a stone on square N",
+}
+
+PRIORS = {
+    "model": "The model",
+    "experiment": "The experiment, if the settings differed between experiments",
+    "used_for": "fits, posteriors, or both",
+    "parameter": "The parameter",
+    "scale": "The scale on which its prior is normal",
+    "mean": "That normal's mean, on its scale. It is empty where the prior was flat",
+    "sd": "That normal's SD",
+    "loading": "Two parameters' priors correlate by the product of their loadings",
+    "lower_bound": "The lowest value allowed, where the prior is cut off",
+    "upper_bound": "The highest value allowed",
+    "low": "The value that 2.5% of the prior lies below, within the bounds",
+    "high": "The value that 2.5% of it lies above",
+    "start": "Where the optimiser started, if one was used",
+    "held_at": "Its value, if it was not fitted",
 }
 
 _EFFECTS = population.POOLED_EFFECTS
@@ -321,6 +339,7 @@ TABLES: dict[str, Mapping[str, str]] = {
         "margin": "The largest difference that counts as agreement",
         "verdict": "Whether the two agree",
     },
+    "priors": PRIORS,
     "share_key": {
         **{name: _UNIT[name] for name in ("experiment", "participant")},
         "pseudonym": "The id in share/",
@@ -334,7 +353,7 @@ _FILES = re.compile(rf"(.*/)?results/({'|'.join(TABLES).replace('MODEL', '[^/]+'
 def data_dictionary(
     models: Iterable[Model], participants: pd.DataFrame, moves: pd.DataFrame
 ) -> pd.DataFrame:
-    """A row for each `table` and `column`, with its `meaning`."""
+    """A row for each `table` and `column`, with its `meaning` and any `label` and `unit`."""
     parameters = {each.name: each.description for model in models for each in model.parameters}
     known = parameters | _PERSON
     for name in [*known]:
@@ -353,8 +372,13 @@ def data_dictionary(
     }
     tables = {name: {**columns, **added.get(name, {})} for name, columns in TABLES.items()}
     tables["participants"] = added["participants"]
-    rows = [(name, *entry) for name, columns in tables.items() for entry in columns.items()]
-    return pd.DataFrame(rows, columns=["table", "column", "meaning"])
+    rows = []
+    for table, columns in tables.items():
+        for name, meaning in columns.items():
+            # In the other tables, a name such as `moves` or `value` means something else.
+            label = label_of(name) if table in ("participants", "sheet", "moves") else Label(name)
+            rows.append([table, name, meaning, label.subject * (label.name != name), label.unit])
+    return pd.DataFrame(rows, columns=["table", "column", "meaning", "label", "unit"])
 
 
 def is_described(path: Path) -> bool:

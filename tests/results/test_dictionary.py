@@ -10,6 +10,7 @@ from plyfit.measures.participants import own_columns
 from plyfit.models import get_model
 from plyfit.results import comparisons, posteriors
 from plyfit.results.dictionary import TABLES, data_dictionary, is_described
+from plyfit.results.labels import labelled
 from plyfit.study.job import Job
 from plyfit.study.layout import SNAKEFILE
 from plyfit.study.sharing import dictionary_of
@@ -44,7 +45,8 @@ def test_every_csv_file_of_the_rules_is_described():
 def test_a_study_adds_its_own_columns_and_shares_only_those_that_it_exports():
     model = get_model("no_tree")
     people = pd.DataFrame(1, [0], ["lapse_rate", "lapse_rate_low", "flags", "age", "diagnosis"])
-    dictionary = data_dictionary([model], people, pd.DataFrame(columns=["square", "load"]))
+    with labelled({"age": "age at test (years)"}):
+        dictionary = data_dictionary([model], people, pd.DataFrame(columns=["square", "load"]))
     meanings = dictionary.set_index(["table", "column"])["meaning"]
     assert meanings.index.is_unique
     assert meanings["participants", "lapse_rate"] == meanings["fits", "lapse_rate"] != ""
@@ -53,6 +55,7 @@ def test_a_study_adds_its_own_columns_and_shares_only_those_that_it_exports():
     assert meanings["moves", "load"] != meanings["moves", "square"]
     shared = dictionary_of({"participants": people[["lapse_rate", "age"]]}, dictionary)
     assert shared["column"].tolist() == ["lapse_rate", "age"]
+    assert shared.loc[1, ["label", "unit"]].tolist() == ["Age at test", "years"]
 
 
 @pytest.mark.parametrize(

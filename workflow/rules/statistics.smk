@@ -186,7 +186,7 @@ rule dictionary:
         dictionary="results/dictionary.parquet",
         dictionary_csv=report("results/dictionary.csv", category="Tables"),
     params:
-        **script("dictionary", models=list(study.models)),
+        **script("dictionary", models=list(study.models), labels=study.config.report.labels),
     log:
         "logs/dictionary.log",
     conda:
