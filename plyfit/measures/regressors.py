@@ -15,6 +15,8 @@ from plyfit.results.fits import ALL_MOVES
 from plyfit.results.measures import GIVEN_MOVE, OF_PREDICTION
 from plyfit.results.tables import FOLD, MOVE
 
+_FEWEST = 10
+"""With fewer searches, a standard error would mean little."""
 _MOST_TRIES = 400
 """For each search that is wanted. It bounds the cost of a move that the model hardly ever plays."""
 
@@ -32,8 +34,8 @@ def move_regressors(
     """A row for each of `moves` that has a fit: its fold's, or else the one of all moves.
 
     It has the `surprise`, `entropy` and `value` of `predict_moves`. For a model that searches, it
-    also describes the searches that end in the move: at least `samples` / 10 of them, if that
-    many can be found.
+    also describes the searches that end in the move: `samples` / 10 of them and at least 10,
+    if that many can be found.
     """
     moves = with_predictors(moves, model).assign(move=moves.groupby(UNIT).cumcount())
     with_folds = fits[fits["fold"].ne(ALL_MOVES).fillna(True)].set_index(UNIT).index
@@ -73,7 +75,7 @@ def given_move(
     """
     position.check(policy.board)
     lapses_a_try = np.mean(policy.lapse_rates(position)) / position.legal_moves(policy.board).sum()
-    wanted, tries, hits = max(wanted, 2), 0, np.zeros(0, int)
+    wanted, tries, hits = max(wanted, _FEWEST), 0, np.zeros(0, int)
     while len(hits) + tries * lapses_a_try < wanted and tries < wanted * _MOST_TRIES:
         more = np.arange(tries, tries := tries + max(wanted, tries // 2))
         found = policy.count_hits(_repeated(position, more), np.full(len(more), square), 1, seed)
