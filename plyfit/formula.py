@@ -19,6 +19,7 @@ _SPELLINGS = {
     "scale": "scale(age)",
     "poly": "poly(age, 2)",
     "I": "I(age^2)",
+    "s": "s(age)",
 }
 _R_NAMES = {"factor": "C", "as.factor": "C", "as.numeric": "numeric"}
 _ADVICE = {
@@ -215,7 +216,7 @@ def _extent(node: Any, variables: dict[str, Variable]) -> tuple[set[Variable], i
 
 def _check_meaning(formula: Formula) -> None:
     for outcome in formula.outcomes:
-        if outcome.function in ("C", "poly"):
+        if outcome.function in ("C", "poly", "s"):
             raise PlyfitError(
                 f"the outcome {outcome.column} must be a number, so it cannot be in "
                 f"{outcome.function}()"

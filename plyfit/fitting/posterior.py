@@ -1,6 +1,6 @@
 """The posterior of a model's parameters, given all moves of one unit."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
@@ -38,7 +38,7 @@ class PosteriorSettings(Settings):
     effort: float = Field(default=1.0, ge=0.01, le=100)
     """Multiplies the effective sample size, which is 400, and the searches behind the measures."""
     draws: int = Field(default=1000, ge=200, le=20_000)
-    """Draws to keep for each person. A pooled model gets half as many."""
+    """Draws to keep for each person. Each of the pooled model's four chains gets half as many."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,16 +59,12 @@ class Posterior:
     """None in a posterior of the first format."""
     measures: Mapping[str, Emulator] = field(default_factory=dict)
     """What `measure` works from."""
-    centre: Floats | float = 0.0
-    spread: Floats | float = 1.0
-    """With `centre`, what the draws assume of a person: the prior, or a study's population."""
     _before: dict[str, Floats] = field(default_factory=dict, init=False, repr=False)
 
     def values(self, points: Floats | None = None) -> pd.DataFrame:
         """The parameters and measures at `points`. By default, at the draws."""
-        points = self.points if points is None else points
-        measures = {name: self.measure(name, points) for name in self.measures}
-        return pd.DataFrame(self.prior.named(points) | measures)
+        names = [*self.prior.names.tolist(), *self.measures]
+        return pd.DataFrame(self.quantities(names, self.points if points is None else points))
 
     def log_probabilities(self, points: Floats) -> Floats:
         """Each move's log-likelihood: points × moves."""
@@ -81,19 +77,13 @@ class Posterior:
 
     def measure(self, name: str, points: Floats) -> Floats:
         """One measure, such as planning depth, at `points`."""
-        emulated = self.measures[name](points)[:, 0]
-        if name not in SEARCH:
-            return emulated
-        if self.likelihood is None:  # the first format holds their roots
-            return emulated**2
-        sizes = self.likelihood.tree_sizes(self.prior.named(points))
-        return emulated.clip(0) * sizes[:, SEARCH.index(name)]
+        return self.quantity(name, points)
 
     def from_the_prior(self, quantity: str) -> Floats:
         """In order, the values of a parameter or measure at many draws from the prior."""
         if quantity not in self._before:
             points = np.random.default_rng(0).standard_normal((_PRIOR_DRAWS, len(self.prior)))
-            before = self.quantity(quantity, self.centre + self.spread * points)
+            before = self.quantity(quantity, points)
             self._before[quantity] = np.sort(before)
         return self._before[quantity]
 
@@ -102,32 +92,25 @@ class Posterior:
         from scipy.special import ndtri
 
         if quantity in self.prior.names:
-            mixing, mean, sd = self._marginal(quantity)
-            return (self.points @ mixing - mean) / sd
+            return self.points @ self.prior.mixing[:, self.prior.index(quantity)]
         before, after = self.from_the_prior(quantity), self.measure(quantity, self.points)
         return ndtri((np.searchsorted(before, after) + 0.5) / (len(before) + 1))
 
-    def at_normal_scores(self, quantity: str, scores: Floats) -> Floats:
-        """The values that have these `normal_scores`."""
-        from scipy.special import ndtr
-
-        if quantity in self.prior.names:
-            _, mean, sd = self._marginal(quantity)
-            every = (mean + sd * scores)[:, None].repeat(len(self.prior), axis=1)
-            return self.prior.at_scores(every)[:, self.prior.index(quantity)]
-        before = self.from_the_prior(quantity)
-        return np.interp(ndtr(scores), np.linspace(0, 1, len(before)), before)
-
-    def _marginal(self, parameter: str) -> tuple[Floats, float, float]:
-        """What takes a point to the parameter's score, and that score's assumed mean and SD."""
-        mixing = self.prior.mixing[:, self.prior.index(parameter)]
-        return mixing, (self.centre * mixing).sum(), float(np.linalg.norm(self.spread * mixing))
-
     def quantity(self, name: str, points: Floats) -> Floats:
         """One parameter or measure at `points`."""
-        return (
-            self.measure(name, points) if name in self.measures else self.prior.named(points)[name]
-        )
+        return self.quantities([name], points)[name]
+
+    def quantities(self, names: Collection[str], points: Floats) -> dict[str, Floats]:
+        """Some parameters and measures at `points`."""
+        found = self.prior.named(points)
+        measured = {n: self.measures[n](points)[:, 0] for n in names if n in self.measures}
+        searched = [name for name in measured if name in SEARCH]
+        if self.likelihood is None:  # the first format holds their roots
+            measured |= {name: measured[name] ** 2 for name in searched}
+        elif searched:
+            sizes = self.likelihood.tree_sizes(found).T
+            measured |= {n: measured[n].clip(0) * sizes[SEARCH.index(n)] for n in searched}
+        return {name: (found | measured)[name] for name in names}
 
     def save(self, path: str | Path) -> None:
         """Store all of it, as an `.npz` file."""

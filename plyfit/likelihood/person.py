@@ -121,7 +121,8 @@ class MoveLikelihood:
     def tree_sizes(self, values: Mapping[str, Any]) -> Floats:
         """Mean depth, branching and iterations on the network's own positions: points × 3."""
         values = {**self.fixed, **values}
-        sizes = np.exp(network.log_tree_sizes(self.weights, self.region.standardised(values)))
+        points = self.region.standardised(values).astype(np.float32)
+        sizes = np.exp(network.log_tree_sizes(self.weights, points), dtype=float)
         return sizes * (1 - np.reshape(values.get("lapse_rate", 0), (-1, 1)))
 
     @cached_property

@@ -1,22 +1,17 @@
-"""Training the network on simulated blocks. Only this module needs JAX."""
+"""Training the network on simulated blocks."""
 
-import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+import optax
 
 from plyfit.likelihood import network
+from plyfit.likelihood.autodiff import jax, jnp
 from plyfit.likelihood.inputs import Inputs, Singles
 from plyfit.results.posteriors import read_arrays, write_arrays
 
-# More threads would split sums, and so make the weights depend on the cores.
-os.environ["PJRT_NPROC"] = "1"
-
-import jax
-import jax.numpy as jnp
-import optax
 
 _POSITIONS = 32
 """In a step, with all the points of their block."""

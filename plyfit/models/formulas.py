@@ -103,7 +103,7 @@ def read_formula(text: str, parameters: Mapping[str, Parameter]) -> dict[str, li
 def _tidy(variable: Variable) -> Variable:
     """The variable under the name that the readers of moves give its column."""
     name = "_".join(re.findall(r"[^\s_-]+", variable.column.lower()))
-    if variable.function == "poly":
+    if variable.function in ("poly", "s"):
         raise PlyfitError(f"for a curve, write {name} + I({name}^2)")
     if variable.function == "C" and variable.reference is None:
         raise PlyfitError(f"name the value that the other is compared with, as in C({name}, low)")

@@ -1,1 +1,1 @@
-"""The study as one model, over the posteriors of its people."""
+"""The one model of the study, and what is read from its draws."""

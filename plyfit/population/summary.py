@@ -1,110 +1,109 @@
-"""Each experiment's population, and the pooled estimate of each of its people."""
+"""The population of each experiment, its people's pooled values, and how stable they are."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
-from plyfit.data import UNIT
-from plyfit.fitting.posterior import Posterior
-from plyfit.formula import Formula, Term, Variable, parse_formula
-from plyfit.likelihood.blas import one_thread
-from plyfit.measures.intervals import median_and_ends
-from plyfit.population.pooled import Pooled, pool_rows, quantities_of
-from plyfit.results.posteriors import POOLED, POPULATION
+from plyfit.models.policy import Floats
+from plyfit.population.diagnostics import diagnostics, interval, p_of, with_ends
+from plyfit.population.draws import Population
+from plyfit.population.estimands import Row
 from plyfit.results.tables import KEY, stack
-from plyfit.seeds import derive_seed
-from plyfit.stats.design import Untestable, complete_rows
-from plyfit.stats.effects import person_numbers
-from plyfit.stats.settings import Comparison
+from plyfit.stats.terms import People
+
+if TYPE_CHECKING:
+    from plyfit.population.sampler import Sampler
 
 FEWEST_PEOPLE = 8
 FEW_PEOPLE = f"with fewer than {FEWEST_PEOPLE} people, this rests largely on the prior"
-
-_IMAGINED = 48
-"""People for each draw of the population. Each is measured by another unit's emulator."""
-
-
-def population_tables(
-    posteriors: Sequence[Posterior],
-    sheet: pd.DataFrame,
-    comparisons: Sequence[Comparison] = (),
-    level: float = 0.95,
-    *,
-    draws: int = 500,
-    seed: int = 0,
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The mean and SD of each quantity in each experiment; and each unit's pooled estimates.
-
-    A unit is pooled with those like it: in its condition, and in the columns of the `sheet` that
-    the `comparisons` name.
-    """
-    units = pd.DataFrame([each.key for each in posteriors], columns=KEY)
-    units = units.merge(sheet.drop(columns="model", errors="ignore"), how="left", on=UNIT)
-    rows, people = [], []
-    for (model, experiment), table in units.groupby(["model", "experiment"], sort=False):
-        asked = [each for each in comparisons if each.experiment in (None, experiment)]
-        given = Formula((), tuple(_terms(table, asked)))
-        try:
-            pooled = pool_rows(table, posteriors, given, draws=draws, seed=seed)
-        except Untestable:  # as when two comparisons name the same groups differently
-            pooled = pool_rows(table, posteriors, None, draws=draws, seed=seed)
-        about = {"model": model, "experiment": experiment, "level": level}
-        with one_thread():
-            rows += [about | row for row in _summaries(pooled, level, seed)]
-            people += [
-                pooled.table[KEY].assign(
-                    quantity=name, pooled=np.median(pooled.joint_draws(name), axis=0)
-                )
-                for name in pooled.main_quantities
-            ]
-    return pd.DataFrame(rows, columns=POPULATION), stack(people)[POOLED]
+_DRAWS = 500
+_FEWEST_REPEATED = 3
 
 
-def _terms(table: pd.DataFrame, comparisons: Sequence[Comparison]) -> Iterator[Term]:
-    """The condition and the comparisons' predictors, where they vary and everyone has them."""
-    named = (each for c in comparisons for each in parse_formula(c.formula).predictors)
-    by_column = {each.column: each for each in (Variable("condition"), *named)}
-    for variable in (each for name, each in by_column.items() if name in table):
-        try:
-            if len(complete_rows(table, Formula((), ((variable,),)))) == len(table):
-                yield (variable,)
-        except Untestable:
-            continue
+def population_rows(
+    population: Population, names: Sequence[str], level: float
+) -> tuple[list[Row], list[Row]]:
+    """The rows of population.csv, and those of sessions.csv."""
+    table, person, prior = population.table, population.units.person, population.typical.prior
+    experiments = {
+        name: _Experiment(person[rows], table["condition"].to_numpy()[rows], rows)
+        for name, rows in table.groupby("experiment", sort=False).indices.items()
+    }
+    found: dict[str, list[Floats]] = {name: [] for name in experiments}
+    rng = population.generator("means")
+    for values in population.studies(names, _DRAWS):
+        stacked = np.array([values[name] for name in names])
+        for name, each in experiments.items():
+            found[name].append(each.moments(stacked[..., each.rows], rng))
+
+    rows, sessions = [], []
+    for experiment, each in experiments.items():
+        people = each.people
+        for name, (means, sds, stability) in zip(names, np.transpose(found[experiment]), strict=True):
+            about = {"model": table["model"].iloc[0], "experiment": experiment, "quantity": name}
+            ends = dict(zip(("mean", "low", "high"), interval(means, level), strict=True))
+            ends["p"] = p_of(means) if name in prior.names[prior.bounds[0] < 0] else np.nan
+            ends |= with_ends("sd", sds, level) | diagnostics(means, population.chains)
+            note = FEW_PEOPLE * (people.count < FEWEST_PEOPLE)
+            rows.append(about | {"people": people.count, "level": level, "note": note} | ends)
+            if people.repeated >= _FEWEST_REPEATED and name in table:
+                own = each.intraclass(table[name].to_numpy(float)[each.rows][None, None])[0]
+                ends = dict(zip(("stability", "low", "high"), interval(stability), strict=True))
+                sessions.append(about | {"people": people.repeated, "reliability": own} | ends)
+    return rows, sessions
 
 
-def _summaries(pooled: Pooled, level: float, seed: int) -> Iterator[dict[str, Any]]:
-    from scipy.special import ndtr, ndtri
+class _Experiment:
+    """Its methods take quantities × copies × units."""
 
-    population, prior = pooled.population, pooled.posteriors[0].prior
-    rng = np.random.default_rng(derive_seed(seed, "imagined"))
-    # The same evenly spread people for every draw, so that only the population's doubt remains.
-    even = ndtri((np.arange(_IMAGINED) + 0.5) / _IMAGINED)
-    standard = rng.permuted(even[:, None].repeat(len(prior), axis=1) / even.std(), axis=0)
-    asked = np.resize(rng.permutation(len(pooled.posteriors)), _IMAGINED)
-    expected = (population.design[asked] @ population.coefficients).swapaxes(0, 1)
-    # Whichever units were asked, their mean is the population's.
-    expected += population.centres - expected.mean(axis=0)
-    points = expected + population.spreads * standard[:, None]
-    values = prior.named(points)
-    people, shares = len(np.unique(person_numbers(pooled.table))), median_and_ends(level)
+    def __init__(self, person: np.ndarray, condition: np.ndarray, rows: np.ndarray) -> None:
+        self.people, self.rows = People(person), rows
+        self._conditions = People(pd.factorize(condition, use_na_sentinel=False)[0])
 
-    for name in quantities_of(pooled.posteriors):
-        if name not in values:
-            values[name] = np.array(
-                [
-                    pooled.posteriors[n].measure(name, own)
-                    for n, own in zip(asked.tolist(), points, strict=True)
-                ]
-            )
-        means, sds = values[name].mean(axis=0), values[name].std(axis=0)
-        can_be_zero = name in prior.names[prior.bounds[0] < 0]
-        yield {
-            "quantity": name,
-            "people": people,
-            **dict(zip(("mean", "low", "high"), np.quantile(means, shares), strict=True)),
-            "p": 2 * ndtr(-abs(means.mean()) / means.std()) if can_be_zero else np.nan,
-            **dict(zip(("sd", "sd_low", "sd_high"), np.quantile(sds, shares), strict=True)),
-            "note": FEW_PEOPLE * (people < FEWEST_PEOPLE),
-        }
+    def moments(self, values: Floats, rng: np.random.Generator) -> Floats:
+        """The mean, the SD and the stability. The mean allows for another sample's predictors."""
+        people, mean = self.people, values.mean(axis=(1, 2))
+        parts = (people.means(values.mean(axis=1).T) - mean).T * people.rows / people.rows.sum()
+        student = np.sqrt(people.count / rng.chisquare(max(people.count - 1, 1)))
+        mean += student * parts @ rng.standard_normal(people.count)
+        stability = self.intraclass(values) if people.repeated else np.nan * mean
+        return np.array([mean, values.std(axis=(1, 2)), stability])
+
+    def intraclass(self, values: Floats) -> Floats:
+        """The correlation between two sessions of one person, around the conditions' means."""
+        people, flat = self.people, values.transpose(2, 0, 1)
+        centred = flat - self._conditions.means(flat.mean(axis=2))[self._conditions.of_row, :, None]
+        pairs = people.rows * (people.rows - 1)
+        sums, squares = ((people.means(each).T * people.rows).T for each in (centred, centred**2))
+        variance = np.tensordot(people.rows - 1, squares, 1).mean(axis=1) / pairs.sum()
+        return (sums**2 - squares).sum(axis=0).mean(axis=1) / pairs.sum() / variance
+
+
+def own_values(sampler: "Sampler", names: Sequence[str]) -> dict[str, Floats]:
+    """Draws × units of each quantity, from the study's own people."""
+    points = sampler.own[0]
+    by_draw = [sampler.population.values(each, names) for each in points]
+    return {name: np.array([each[name] for each in by_draw]) for name in names}
+
+
+def pooled_people(sampler: "Sampler", names: Sequence[str], level: float) -> pd.DataFrame:
+    """Each unit's draws are weighted by its likelihood over its surrogate."""
+    weights = surrogate_weights(sampler)
+    shares = [0.5, (1 - level) / 2, (1 + level) / 2]
+
+    def tables() -> Iterator[pd.DataFrame]:
+        for name, draws in own_values(sampler, names).items():
+            found = np.quantile(draws, shares, axis=0, weights=weights, method="inverted_cdf")
+            ends = dict(zip(("pooled", "pooled_low", "pooled_high"), found, strict=True))
+            yield sampler.population.table[KEY].assign(quantity=name, **ends)
+
+    return stack(tables())
+
+
+def surrogate_weights(sampler: "Sampler") -> Floats:
+    """Draws × units, truncated at the root of their number times their mean (Ionides, 2008)."""
+    errors = sampler.own[1]
+    weights = np.exp(errors - errors.max(axis=0))
+    return np.minimum(weights, weights.mean(axis=0) * np.sqrt(len(weights)))

@@ -15,6 +15,16 @@ REPEATS = {
 }
 """The ways in which an effect is estimated again. Each has three columns, and a code in `fails`."""
 
+REPEATED = {
+    f"{name}{ending}": f"{what} {how}"
+    for name, how in REPEATS.items()
+    for ending, what in (
+        ("", "The estimate"),
+        ("_low", "The lower end of the interval"),
+        ("_high", "The upper end of the interval"),
+    )
+}
+
 OBSTACLES = {
     "untestable": "the data cannot answer the question",
     "group_of_one": "a level of the predictor has only one person",
@@ -43,7 +53,9 @@ POOLED_EFFECTS = {
     "p": "Twice the posterior probability that the effect has the other sign",
     "p_adjusted": "The same, corrected over all contrasts by statistics.correction",
     "effect_size": "The effect in SDs of true values, or as a partial correlation",
-    "effect_kind": "d, dz or partial r",
+    "effect_size_low": "The lower end of its 95% interval",
+    "effect_size_high": "The upper end of its 95% interval",
+    "effect_kind": "d or partial r. A row that is not pooled may have another kind",
     "standardised": "The estimate with the outcome and numeric predictors in SDs",
     "standardised_low": "The lower end of its 95% interval",
     "standardised_high": "The upper end of its 95% interval",
@@ -53,16 +65,8 @@ POOLED_EFFECTS = {
     "negligible": "Effects within this distance of 0, in the outcome's units, count as none",
     "share_negligible": "The share of the posterior that lies within that range",
     **DIAGNOSTICS,
-    **{
-        f"{name}{ending}": f"{what} {how}"
-        for name, how in REPEATS.items()
-        for ending, what in (
-            ("", "The estimate"),
-            ("_low", "The lower end of the interval"),
-            ("_high", "The upper end of the interval"),
-        )
-    },
-    "left_out": "The person who is left out of one_person",
+    **REPEATED,
+    "left_out": "Who is left out of one_person, which is tried only where it could matter",
     "fails": "The repeats in which an interval that left out 0 no longer does, joined by commas",
     "obstacle": "Why the effect gives no headline, if it gives none",
     "method": "least_squares, robust or rank",

@@ -28,10 +28,9 @@ PREDICTIVE_CHECKS = [
     *("model", "experiment", "statistic", "moves", "level", "observed", "predicted"),
     *("low", "high", "p"),
 ]
-POOLED = [*KEY, "quantity", "pooled"]
 POPULATION = [
     *("model", "experiment", "quantity", "people", "level", "mean", "low", "high", "p"),
-    *("sd", "sd_low", "sd_high", "note"),
+    *("sd", "sd_low", "sd_high", "r_hat", "ess", "mc_error", "note"),
 ]
 
 

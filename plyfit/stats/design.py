@@ -15,6 +15,8 @@ from plyfit.models.policy import Floats
 from plyfit.stats.numbers import in_natural_order
 
 MOST_COLUMNS = 500
+KNOTS = 4
+"""Of a smooth curve, evenly spaced from the lowest value to the highest."""
 _TRENDS = ("linear", "quadratic", "cubic", "quartic")
 
 
@@ -29,8 +31,14 @@ class Contrast:
     variables: Term
     label: str
     """Such as `old − young` or `per unit of age`."""
-    is_difference: bool
-    """Whether its coefficient is the difference between two levels."""
+    kind: str
+    """`difference` between two levels, `slope`, `bend` of a curve, or `interaction`."""
+    levels: tuple[tuple[Variable, str], ...] = ()
+    """Those that it rests on."""
+
+    @property
+    def is_difference(self) -> bool:
+        return self.kind == "difference"
 
     @property
     def term(self) -> str:
@@ -77,7 +85,7 @@ def complete_rows(table: pd.DataFrame, formula: Formula) -> pd.DataFrame:
     for variable in columns:
         if (distinct := data[variable].nunique()) < 2:
             raise Untestable(f"{variable} does not vary among the people who have all values")
-        if variable.function == "poly" and distinct <= variable.power:
+        if distinct <= {"poly": variable.power, "s": KNOTS - 1}.get(variable.function, 0):
             raise Untestable(f"{variable} needs more than {distinct} different values")
         if data[variable].dtype == "category":
             data[variable] = data[variable].cat.remove_unused_categories()
@@ -121,6 +129,7 @@ class _Column(NamedTuple):
     label: str
     values: Floats
     kind: str
+    levels: tuple[str, ...] = ()
 
 
 def design_of(data: pd.DataFrame, formula: Formula) -> Design:
@@ -138,10 +147,15 @@ def design_of(data: pd.DataFrame, formula: Formula) -> Design:
             effects = [each for each in parts if each.kind != "level"]
             label = " × ".join(f"({e.label})" if len(effects) > 1 else e.label for e in effects)
             label += "".join(f", where {each.label}" for each in parts if each.kind == "level")
-            kinds = [each.kind for each in effects]
-            contrasts.append(Contrast(term, label, is_difference=kinds == ["difference"]))
+            kind = effects[0].kind if len(effects) == 1 else "interaction"
+            levels = (
+                (variable, level)
+                for variable, each in zip(term, parts, strict=True)
+                for level in each.levels
+            )
+            contrasts.append(Contrast(term, label, kind, tuple(levels)))
             columns.append(math.prod(each.values for each in parts))
-            factors.append([each.values for each in parts if each.kind == "slope"])
+            factors.append([each.values for each in parts if not each.levels])
     outcomes = list(map(str, formula.outcomes))
     return Design(outcomes, data, contrasts, np.column_stack(columns), factors)
 
@@ -159,9 +173,9 @@ def _coded(values: pd.Series, variable: Variable, has_margin: bool) -> list[_Col
         marks = np.eye(len(levels))[:, values.cat.codes]
         if not has_margin:
             pairs = zip(levels, marks, strict=True)
-            return [_Column(f"{variable} is {level}", mark, "level") for level, mark in pairs]
+            return [_Column(f"{variable} is {level}", mark, "level", (level,)) for level, mark in pairs]
         return [
-            _Column(f"{level} − {levels[0]}", mark - 1 / len(levels), "difference")
+            _Column(f"{level} − {levels[0]}", mark - 1 / len(levels), "difference", (level, levels[0]))
             for level, mark in zip(levels[1:], marks[1:], strict=True)
         ]
     numbers = values.to_numpy()
@@ -170,7 +184,21 @@ def _coded(values: pd.Series, variable: Variable, has_margin: bool) -> list[_Col
 
         trends = np.asarray(poly(numbers, variable.power)).T
         return [
-            _Column(f"{name} trend in {variable.column}", trend, "slope")
+            _Column(f"{name} trend in {variable.column}", trend, "slope" if name == "linear" else "bend")
             for name, trend in zip(_TRENDS, trends, strict=False)
         ]
+    if variable.function == "s":
+        line = _Column(f"per unit of {variable.column}", numbers - numbers.mean(), "slope")
+        bends = enumerate(_bends(numbers).T, 1)
+        return [line, *(_Column(f"bend {n} in {variable.column}", x, "bend") for n, x in bends)]
     return [_Column(f"per unit of {variable}", numbers - has_margin * numbers.mean(), "slope")]
+
+
+def _bends(numbers: Floats) -> Floats:
+    """What a natural cubic spline adds to a line. So the line's slope is that of the whole curve."""
+    from scipy.interpolate import CubicSpline
+
+    knots = np.linspace(numbers.min(), numbers.max(), KNOTS)
+    inner = CubicSpline(knots, np.eye(KNOTS)[:, 1:-1], bc_type="natural")(numbers)
+    basis, sizes = np.linalg.qr(np.column_stack([np.ones(len(numbers)), numbers, inner]))
+    return (basis * np.sign(sizes.diagonal()))[:, 2:] * math.sqrt(len(numbers))

@@ -49,7 +49,8 @@ def estimate_effects(
     omnibus test of its whole term. An outcome that cannot be tested gets a row with the reason in
     `note`.
     """
-    rows = effect_rows(participants, formula, method)
+    check_method(method, parse_formula(formula))
+    rows = effect_rows(participants, Comparison(formula=formula, method=method))
     return corrected(pd.DataFrame(rows, columns=EFFECTS), correction)
 
 
@@ -60,7 +61,7 @@ def run_comparisons(
     rows = [
         {"comparison": place, "model": each.model, "experiment": each.experiment or "", **row}
         for place, each in enumerate(comparisons, 1)
-        for row in effect_rows(each.rows_of(participants), each.formula, each.method)
+        for row in effect_rows(each.rows_of(participants), each)
     ]
     table = pd.DataFrame(rows, columns=["comparison", "model", "experiment", *EFFECTS])
     return corrected(table, correction)
@@ -81,42 +82,69 @@ def person_numbers(participants: pd.DataFrame) -> np.ndarray:
     return as_people(participants).groupby(PERSON, dropna=False).ngroup().to_numpy()
 
 
-def effect_rows(participants: pd.DataFrame, formula: str, method: Method) -> list[dict[str, Any]]:
-    parsed = parse_formula(formula)
-    parsed.check(list(participants.columns))
-    check_method(method, parsed)
+def effect_rows(participants: pd.DataFrame, comparison: Comparison) -> list[dict[str, Any]]:
+    formula = parse_formula(comparison.formula)
+    formula.check(list(participants.columns))
     if participants.duplicated(UNIT).any():
         raise PlyfitError(
             "a comparison takes one row for each person and condition: choose one model, and "
             "average its folds"
         )
     table = participants.reset_index(drop=True)
-    questions: dict[bytes, Question] = {}
-    rows: list[dict[str, Any]] = []
-    for outcome in parsed.outcomes:
-        try:
-            values = outcome_values(table, outcome).to_numpy()
-            known = ~np.isnan(values)
-            if (key := known.tobytes()) not in questions:
-                questions[key] = Question(table[known], parsed, method)
-            question = questions[key]
-            notes = list(remarks.on_rows(table, question.rows, [outcome, *parsed.predictors]))
-            found = list(question.answers(outcome, values[question.rows], notes))
-        except Untestable as reason:
-            found = [{"term": "", "contrast": "", "note": f"not tested: {reason}"}]
-        about = {"formula": formula, "outcome": str(outcome), "method": method}
-        rows += [about | row for row in found]
-    return rows
+    about = {"formula": comparison.formula, "method": comparison.method}
+    return [
+        about | row
+        for outcome in formula.outcomes
+        for row in outcome_rows(table, outcome, formula, comparison)
+    ]
+
+
+def outcome_rows(
+    table: pd.DataFrame, outcome: Variable, formula: Formula, comparison: Comparison
+) -> list[dict[str, Any]]:
+    """A row for each contrast, or else one that says why there is none."""
+    try:
+        values = outcome_values(table, outcome).to_numpy()
+        question = Question(table[~np.isnan(values)], formula, comparison.method)
+        notes = list(remarks.on_rows(table, question.rows, [outcome, *formula.predictors]))
+        found = list(question.answers(outcome, values[question.rows], notes))
+        used = table.loc[question.rows]
+        for other, term, pairs in other_references(used, formula) if comparison.pairwise else ():
+            rows = Question(used, other, comparison.method).answers(outcome, values[used.index], notes)
+            found += [row for row in rows if row["term"] == term and row["levels"] in pairs]
+    except Untestable as reason:
+        note = f"not tested: {reason}"
+        found = [{"term": "", "contrast": "", "obstacle": "untestable", "note": note}]
+    terms = [row["term"] for row in found]
+    found.sort(key=lambda row: terms.index(row["term"]))
+    return [{"outcome": str(outcome)} | row for row in found]
+
+
+def other_references(
+    table: pd.DataFrame, formula: Formula
+) -> Iterator[tuple[Formula, str, set[tuple[str, ...]]]]:
+    """The formula with each later level of a factor as its reference, and the pairs that adds."""
+    for variable, *others in formula.terms:
+        values = variable_values(table, variable)
+        if others or values.dtype != "category":
+            continue
+        levels = values.cat.remove_unused_categories().cat.categories.tolist()
+        for place, level in enumerate(levels[1:-1], 2):
+            swapped = {variable: Variable(variable.column, "C", level)}
+            terms = tuple(tuple(swapped.get(each, each) for each in t) for t in formula.terms)
+            pairs: set[tuple[str, ...]] = {(later, level) for later in levels[place:]}
+            yield Formula(formula.outcomes, terms), str(variable), pairs
 
 
 class Question:
-    """A formula's terms, ready for any outcome that the same rows have."""
+    """A formula's terms, on the rows that have their values."""
 
     def __init__(self, table: pd.DataFrame, formula: Formula, method: Method) -> None:
         data = complete_rows(table, formula)
         self.rows, table = data.index, table.loc[data.index]
         self._people = people = People(person_numbers(table))
         condition = pd.factorize(table["condition"])[0]
+        self._data = data
         self._is_ranked = method == "rank"
         if self._is_ranked:
             # If only the outcome varies within people, it is their means that are ranked.
@@ -131,7 +159,7 @@ class Question:
         }
 
     def answers(
-        self, outcome: Variable, values: np.ndarray, notes: list[str], with_parts: bool = True
+        self, outcome: Variable, values: np.ndarray, notes: list[str]
     ) -> Iterator[dict[str, Any]]:
         layout = self._layout
         if not np.ptp(values):
@@ -148,7 +176,7 @@ class Question:
                     shared.append("there are too few people for an omnibus test")
                 for column in plan.columns:
                     row = self._row(strata, plan, column, design, values)
-                    own = _remarks_on_row(row, strata, plan, column, with_parts)
+                    own = _remarks_on_row(row, strata, plan, column)
                     yield row | omnibus | {"note": "; ".join([*shared, *own])}
 
     def _row(
@@ -157,6 +185,8 @@ class Question:
         people, contrast = self._layout.people, self._layout.design.contrasts[column]
         row = _t_test(strata.estimate(plan, [column], design))
         row |= {"term": contrast.term, "contrast": contrast.label, "design": design}
+        row |= {"kind": contrast.kind, "levels": tuple(level for _, level in contrast.levels)}
+        row["obstacle"] = remarks.obstacle(contrast, self._data, self._people.of_row)
         row["people"] = people.repeated if design == "within" else people.count
         row |= _effect_size(contrast, row, strata)
         row |= _standardised(row, self._layout.design.factors[column], values, people)
@@ -164,13 +194,13 @@ class Question:
 
 
 def _remarks_on_row(
-    row: dict[str, Any], strata: Strata, plan: Plan, column: int, with_parts: bool
+    row: dict[str, Any], strata: Strata, plan: Plan, column: int
 ) -> Iterator[str]:
     if math.isnan(row["p"]):
         yield f"too few people have the values that a test of {row['contrast']} needs"
     elif row["df"] < _FEWEST_DF:
         yield "so few people can line up by chance, and the interval then looks far too narrow"
-    elif with_parts and row["design"] == "both":
+    elif row["design"] == "both":
         parts = (_t_test(strata.estimate(plan, [column], each)) for each in ("within", "between"))
         within, between = (f"{number(each['estimate'])} ± {number(each['se'])}" for each in parts)
         yield f"{row['contrast']} is {within} within people and {between} between them"
@@ -200,7 +230,7 @@ def omnibus_test(found: Estimate) -> dict[str, Any]:
         return {}
     (f, df), count = found.omnibus(), len(found.values)
     degrees = {"omnibus_df1": count, "omnibus_df2": round(df, 9)}
-    return {"omnibus_f": f, **degrees, "omnibus_p": fdtrc(count, df, f), "whole_term": found}
+    return {"omnibus_f": f, **degrees, "omnibus_p": fdtrc(count, df, f)}
 
 
 def _effect_size(contrast: Contrast, row: dict[str, Any], strata: Strata) -> dict[str, Any]:

@@ -4,19 +4,37 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from plyfit.formula import Formula, Term, Variable
 from plyfit.results.tables import PERSON
-from plyfit.stats.design import outcome_values, variable_values
+from plyfit.stats.design import Contrast, outcome_values, variable_values
 from plyfit.stats.formatting import listed, number
 from plyfit.stats.numbers import as_people
 from plyfit.stats.terms import Layout
 
 MOVES_RATIO = 1.5
 """Numbers of moves that differ by this factor can pass for a difference between people."""
+_FAR, _FEW = 2, 0.1
+"""A value is far if its gap to the others is so many times their range, and so few people have it."""
 _MOST_CODES = 8
 _MATTERS = 1.5
 """An error variance that is wrong by this factor turns 5% false positives into 11%, or 2%."""
+
+
+def obstacle(contrast: Contrast, data: pd.DataFrame, person: NDArray[np.integer]) -> str:
+    """The code of what leaves a contrast to one person, or a few, to decide."""
+    for variable, level in contrast.levels:
+        if len(set(person[data[variable] == level])) == 1:
+            return "group_of_one"
+    for values in (data[each] for each in contrast.variables if data[each].dtype != "category"):
+        distinct = np.unique(values)
+        cut = np.diff(distinct).argmax() + 1
+        for far, rest in ((distinct[cut:], distinct[:cut]), (distinct[:cut], distinct[cut:])):
+            are_few = len(set(person[values.isin(far)])) <= max(1, _FEW * len(set(person)))
+            if are_few and distinct[cut] - distinct[cut - 1] > _FAR * np.ptp(rest):
+                return "far_covariate"
+    return ""
 
 
 def on_rows(table: pd.DataFrame, used: pd.Index, variables: list[Variable]) -> Iterator[str]:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
 
 import pandas as pd
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic import BeforeValidator, Field, PositiveFloat, field_validator, model_validator
 
 from plyfit.errors import PlyfitError, unknown
 from plyfit.formula import Formula, parse_formula
@@ -20,7 +20,7 @@ def check_method(method: str, formula: Formula) -> None:
     """Raise an error unless `method` can test `formula`."""
     if method not in get_args(Method):
         raise PlyfitError(unknown("method", method, get_args(Method)))
-    is_curved = any(each.power > 1 for each in formula.predictors)
+    is_curved = any(each.power > 1 or each.function == "s" for each in formula.predictors)
     if method == "rank" and (is_curved or max(map(len, formula.terms)) > 1):
         raise PlyfitError(
             "ranks keep neither interactions nor curves: join the terms by +, or use the method "
@@ -49,6 +49,11 @@ class Comparison(Asked):
     method: Method = "least_squares"
     """`robust` is Huber's regression, which outliers sway less. `rank` is Spearman's correlation,
     and compares groups by their ranks."""
+    pairwise: bool = False
+    """Compare every two levels of each factor, and not only each level with the first."""
+    negligible: dict[str, PositiveFloat] = Field(default_factory=dict)
+    """For an outcome, the size below which an effect counts as none, as in `{planning_depth: 0.5}`.
+    It is in the units of the estimate: for a slope, per unit of the predictor."""
 
     @model_validator(mode="before")
     @classmethod
@@ -63,7 +68,10 @@ class Comparison(Asked):
 
     @model_validator(mode="after")
     def _suits_method(self) -> Self:
-        check_method(self.method, parse_formula(self.formula))
+        check_method(self.method, formula := parse_formula(self.formula))
+        for name in self.negligible:
+            if name not in (outcomes := list(map(str, formula.outcomes))):
+                raise ValueError(f"negligible: {unknown('outcome', name, outcomes)}")
         return self
 
     def columns(self) -> list[str]:
@@ -77,7 +85,7 @@ class Norms(Asked):
     group: dict[str, Annotated[tuple[_Text, ...], OneOrMore]] = Field(default_factory=dict)
     """Who gives the norms, by columns of the sheet, as in `{diagnosis: none}`. By default, all."""
     people: Annotated[tuple[str, ...], OneOrMore] = ()
-    """The ids to place. By default, everyone outside `group`. No one is in their own norms."""
+    """The ids to place. By default, everyone outside `group`. They are left out of the norms."""
     measures: Annotated[tuple[str, ...], OneOrMore] = ()
     """Parameters or measures with a posterior. By default, planning depth, feature drop and
     heuristic quality, as far as the model has them."""
@@ -105,15 +113,15 @@ class Norms(Asked):
 
 
 class Mediation(Asked):
-    """Does one measure carry an effect? Plain text such as `age -> planning_depth -> elo` stands
+    """Do some measures carry an effect? Plain text such as `age -> planning_depth -> elo` stands
     for the first three keys."""
 
     cause: str
     """A column of the sheet, or `condition`. It may be in a function, as in `C(group, control)`."""
     mediator: str
-    """A parameter or measure."""
+    """A parameter or measure, or several joined by `+`."""
     outcome: str
-    """A number that is not fitted, such as `elo` or a column of the sheet."""
+    """A number, such as `elo`, a column of the sheet or another fitted value."""
     adjust_for: Annotated[tuple[str, ...], OneOrMore] = ()
     """Covariates of both steps, as the terms of a formula."""
     model: str | None = None
@@ -133,15 +141,19 @@ class Mediation(Asked):
     @model_validator(mode="after")
     def _is_a_path(self) -> Self:
         formula = self.formula()
-        if len(formula.outcomes) != 2 or len(_terms([self.cause]).predictors) != 1:
+        mediators, outcomes = (_terms([each]).predictors for each in (self.mediator, self.outcome))
+        is_distinct = len({each.column for each in formula.outcomes}) == len(mediators) + 1
+        if not (is_distinct and len(outcomes) == len(_terms([self.cause]).predictors) == 1):
             raise ValueError("cause, mediator and outcome must be three different columns")
         cause, *others = (each.column for term in formula.terms for each in term)
+        if formula.terms[0][0].function in ("s", "poly"):
+            raise ValueError("a path is a straight line, so the cause cannot be in s() or poly()")
         if cause in others:
             raise ValueError(f"adjust_for cannot hold the cause, {cause}")
         return self
 
     def formula(self) -> Formula:
-        """`mediator + outcome ~ cause + covariates`. The cause is the first term."""
+        """`mediators + outcome ~ cause + covariates`. The cause is the first term."""
         terms = " + ".join([self.cause, *self.adjust_for])
         return parse_formula(f"{self.mediator} + {self.outcome} ~ {terms}")
 

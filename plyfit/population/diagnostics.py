@@ -1,0 +1,46 @@
+"""What is said of one quantity's draws: its estimate, and how far the sampler can be trusted."""
+
+import numpy as np
+
+from plyfit.models.policy import Floats
+
+LARGEST_R_HAT, FEWEST_EFFECTIVE = 1.01, 400
+"""Sampling goes on until every effect meets both (Vehtari et al., 2021), up to a limit."""
+UNCONVERGED = 1.05
+"""An effect with a larger R-hat gives no headline."""
+
+
+def interval(draws: Floats, level: float = 0.95) -> list[float]:
+    """The median, and the ends of the central interval."""
+    return np.quantile(draws, [0.5, (1 - level) / 2, (1 + level) / 2]).tolist()
+
+
+def with_ends(name: str, draws: Floats, level: float = 0.95) -> dict[str, float]:
+    return dict(zip((name, f"{name}_low", f"{name}_high"), interval(draws, level), strict=True))
+
+
+def p_of(draws: Floats) -> float:
+    """Twice the share on the lesser side of 0. A narrow kernel spreads each draw, since a few
+    thousand cannot count a small share. It is never less than one draw's."""
+    from scipy.special import ndtr
+
+    below = ndtr(-draws / (0.1 * draws.std())).mean()
+    return float(max(2 * min(below, 1 - below), 1 / draws.size))
+
+
+def diagnostics(draws: Floats, chains: int) -> dict[str, float]:
+    """Of draws that come chain after chain."""
+    from arviz_stats.base import array_stats
+
+    by_chain = draws.reshape(chains, -1)
+    return {
+        "r_hat": float(array_stats.rhat(by_chain)),
+        "ess": float(array_stats.ess(by_chain)),
+        "mc_error": float(array_stats.mcse(by_chain, method="median")),
+    }
+
+
+def summary_of(draws: Floats, chains: int) -> dict[str, float]:
+    """An effect's estimate, its 95% interval and its test."""
+    ends = dict(zip(("estimate", "low", "high"), interval(draws), strict=True))
+    return ends | {"se": float(draws.std()), "p": p_of(draws)} | diagnostics(draws, chains)

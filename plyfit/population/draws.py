@@ -1,0 +1,104 @@
+"""The draws of the model, and the people and the studies that each of them stands for."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from plyfit.fitting.posterior import Posterior
+from plyfit.models.policy import Floats
+from plyfit.population.model import (
+    STOPPING,
+    Assumptions,
+    Units,
+    non_planner_odds,
+    points_of,
+    without_planning,
+)
+from plyfit.seeds import derive_seed
+
+_SIMULATED, _COPIES = 2400, (16, 48)
+"""A draw's study is simulated so often that it has about so many units, within these limits."""
+
+
+@dataclass(frozen=True, eq=False)
+class Population:
+    """A sample from the posterior of the model."""
+
+    table: pd.DataFrame
+    """The rows of the participants table that were pooled."""
+    units: Units
+    draws: dict[str, Floats]
+    """For each of the model's variables, chains × draws × its own shape."""
+    assumed: Assumptions
+    typical: Posterior
+    """Its prior and its measures are everyone's."""
+    seed: int
+
+    @property
+    def chains(self) -> int:
+        return len(self.draws["centre"])
+
+    @cached_property
+    def stopping(self) -> Floats:
+        return (self.typical.prior.names == STOPPING).astype(float)
+
+    @property
+    def copies(self) -> int:
+        return 2 * int(np.clip(_SIMULATED / len(self.table), *_COPIES) / 2)
+
+    def places(self, most: int | None = None) -> list[tuple[int, int]]:
+        """The chain and the number of every draw, or of `most` that are evenly spread."""
+        length = self.draws["centre"].shape[1]
+        every = max(length * self.chains // most, 1) if most else 1
+        return [(chain, n) for chain in range(self.chains) for n in range(0, length, every)]
+
+    def draw(self, place: tuple[int, int]) -> dict[str, Any]:
+        return {name: each[place] for name, each in self.draws.items()}
+
+    def own_points(self, most: int | None = None) -> Floats:
+        """Where the study's own people lie if they plan: draws × units × coordinates."""
+        given = self.units, self.stopping, self.assumed.floor, np
+        return np.array([points_of(self.draw(each), *given).T for each in self.places(most)])
+
+    def studies(
+        self,
+        names: Collection[str],
+        most: int | None = None,
+        units: Units | None = None,
+        copies: int | None = None,
+    ) -> Iterator[dict[str, Floats]]:
+        """For each draw, the true values of new people with the same predictors: copies × units.
+
+        Half of the copies mirror the others, which takes out most of the noise of simulating.
+        """
+        units, half = units or self.units, (copies or self.copies) // 2
+        for place in self.places(most):
+            draw, rng = self.draw(place), self.generator("people", *place)
+            for level, (*before, count) in units.offset_shapes().items():
+                shape = half, *before, len(self.stopping), count
+                offsets = rng.standard_t(2 + draw["tails"], shape)
+                draw[level] = np.concatenate([offsets, -offsets])
+            points = points_of(draw, units, self.stopping, self.assumed.floor, np).swapaxes(1, 2)
+            # Evenly spaced chances give each person nearly their share of copies that do not plan.
+            chances = (np.arange(2 * half)[:, None] + rng.random(len(units.first_unit))) / (2 * half)
+            does_not = np.log(chances / (1 - chances)) < non_planner_odds(draw, units)
+            points = without_planning(points, does_not[:, units.person, None] * self.stopping)
+            yield self.values(points, names)
+
+    def values(self, points: Floats, names: Collection[str]) -> dict[str, Floats]:
+        """Parameters and measures at points, which have their coordinates on the last axis."""
+        found = self.typical.quantities(names, points.reshape(-1, points.shape[-1]))
+        return {name: each.reshape(points.shape[:-1]) for name, each in found.items()}
+
+    def generator(self, *labels: str | int) -> np.random.Generator:
+        return np.random.default_rng(derive_seed(self.seed, "population", *labels))
+
+
+def quantities_of(posteriors: Collection[Posterior]) -> list[str]:
+    """The parameters and measures that all of these posteriors have."""
+    names = [[*each.prior.names.tolist(), *each.measures] for each in posteriors]
+    return [name for name in next(iter(names), []) if all(name in own for own in names)]

@@ -1,0 +1,124 @@
+"""A regression in the population: least squares on the true values of each draw's simulated people.
+
+Every effect, path and slope is one of these, which is why they agree.
+"""
+
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from plyfit.formula import Formula, Variable
+from plyfit.models.policy import Floats
+from plyfit.population.predictors import Split
+from plyfit.stats.design import Untestable, design_of, outcome_values
+from plyfit.stats.effects import person_numbers
+from plyfit.stats.settings import Method
+from plyfit.stats.terms import People
+
+_HUBER, _ROBUST_STEPS = 1.345, 8
+
+
+class Fit(NamedTuple):
+    """Each has a column for each column of the split design."""
+
+    coefficients: Floats
+    influence: Floats
+    """People × columns: what each of the study's people adds to the coefficients."""
+    standardised: Floats
+    """Multiplies a coefficient to put the outcome and the numeric predictors in SDs."""
+    residual_sd: float
+    own_sd: Floats
+    """Of what the other columns leave unexplained of a column."""
+
+
+class Projection:
+    """One outcome on a formula's terms. Any variable may be fitted, and comes from the draws then."""
+
+    def __init__(
+        self,
+        table: pd.DataFrame,
+        rows: pd.Index,
+        outcome: Variable,
+        formula: Formula,
+        fitted: Collection[str],
+        method: Method = "least_squares",
+    ) -> None:
+        """`table` has all units of the model, and `rows` those that the question is about."""
+        self.outcome, self._formula, self._method = outcome, formula, method
+        self._fitted = [each for each in formula.predictors if each.column in fitted]
+        self.quantities = {each.column for each in (outcome, *self._fitted)} & {*fitted}
+        _check(outcome, formula, fitted)
+        observed = outcome_values(table.loc[rows], outcome).dropna()
+        self.split = Split.of(table.loc[observed.index], formula)
+        self._observed = observed[self.split.rows].to_numpy()
+        self._places = table.index.get_indexer(self.split.rows)
+        everyone = People(person_numbers(table))
+        self._person, self._people = everyone.of_row[self._places], everyone.count
+        self._copies: dict[int, tuple[Floats, Floats, Floats]] = {}
+        count = self.split.people.count
+        between = sum(each.design != "within" for each in self.split.columns)
+        self.df = max(count - 1 - between, 1)
+
+    def fit(self, values: Mapping[str, Floats], counted: Floats) -> Fit:
+        """`values` are copies × units. `counted` is 0 for a person who is left out."""
+        copies = len(next(iter(values.values())))
+        design, factors, scales = self._design(values, copies)
+        outcome = self._values(self.outcome, values, copies)
+        weights = np.tile(counted[self._person], copies)
+        for _ in range(_ROBUST_STEPS if self._method == "robust" else 1):
+            weighted = design.T * weights
+            inverse = np.linalg.pinv(weighted @ design, hermitian=True)
+            coefficients = inverse @ (weighted @ outcome)
+            residuals = outcome - design @ coefficients
+            if self._method == "robust":
+                limit = _HUBER * np.median(abs(residuals)) / 0.6745
+                weights = (weights > 0) * limit / np.maximum(abs(residuals), limit)
+        scores = np.zeros((self._people, len(coefficients)))
+        by_unit = (weighted * residuals).reshape(len(coefficients), copies, -1).sum(axis=1)
+        np.add.at(scores, self._person, by_unit.T)
+        return Fit(
+            coefficients[1:] / scales,
+            (scores @ inverse)[:, 1:] / scales,
+            factors / outcome.std(),
+            residuals.std(),
+            scales / np.sqrt(inverse.diagonal()[1:] * len(outcome)),
+        )
+
+    def _design(self, values: Mapping[str, Floats], copies: int) -> tuple[Floats, Floats, Floats]:
+        """The design in SDs, with an intercept; each column's product of its factors' SDs; its SD."""
+        if self._fitted or copies not in self._copies:
+            data = self.split.design.data
+            data = data.iloc[np.tile(np.arange(len(data)), copies)].reset_index(drop=True)
+            for each in self._fitted:
+                data[each] = self._values(each, values, copies)
+            if self._method == "rank":
+                data = data.apply(lambda x: x if x.dtype == "category" else x.rank() / copies)
+            person = self._person + self._people * np.arange(copies)[:, None]
+            design = design_of(data, self._formula)
+            matrix = self.split.matrix(design.matrix, People(person.ravel()))
+            scales = matrix.std(axis=0)
+            factors = [np.prod([*map(np.std, design.factors[c.place])]) for c in self.split.columns]
+            whole = np.c_[np.ones(len(matrix)), (matrix - matrix.mean(axis=0)) / scales]
+            self._copies[copies] = whole, np.array(factors), scales
+        return self._copies[copies]
+
+    def _values(self, variable: Variable, values: Mapping[str, Floats], copies: int) -> Floats:
+        if variable.column not in self.quantities:
+            found = np.tile(self._observed, copies)
+        else:
+            found = values[variable.column][:, self._places].ravel()
+            if variable.function:
+                found = outcome_values(pd.DataFrame({variable.column: found}), variable).to_numpy()
+        return pd.Series(found).rank().to_numpy() / copies if self._method == "rank" else found
+
+
+def _check(outcome: Variable, formula: Formula, fitted: Collection[str]) -> None:
+    """The model relates fitted values to others by straight lines, with one set of correlations."""
+    for term in formula.terms:
+        own = [each for each in term if each.column in fitted]
+        if len(own) > 1 or any(each.function in ("C", "poly", "s", "I") for each in own):
+            raise Untestable("a fitted predictor can have a slope, but no curve, levels or product")
+        if own and len(term) > 1 and outcome.column in fitted:
+            raise Untestable("two fitted values have one relation for everyone, so no interaction")

@@ -1,0 +1,133 @@
+"""Sampling the model: a pilot run on each unit's surrogate, which is then refitted and checked."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from plyfit.errors import PlyfitError
+from plyfit.fitting.emulator import Emulator, emulate
+from plyfit.fitting.posterior import Posterior
+from plyfit.models.policy import Floats
+from plyfit.population.chains import BLOCK, Chains, Data
+from plyfit.population.draws import Population, quantities_of
+from plyfit.population.model import (
+    STOPPING,
+    Assumptions,
+    Units,
+    non_planner_odds,
+    without_planning,
+)
+from plyfit.population.surrogate import Network, Surrogate
+from plyfit.seeds import derive_seed
+
+_NO_FLOOR = -30.0
+_MOST_REFITS, _ROUGH = 3, 1.0
+"""After the first refit, only a surrogate whose error has so large an SD in nats gets another."""
+_CHECKED, _OWN_DRAWS, _KNOTS = 64, 500, 256
+_REPEAT_BLOCKS = 2
+
+
+class Sampler:
+    """`population` holds the draws so far."""
+
+    def __init__(
+        self,
+        table: pd.DataFrame,
+        posteriors: Sequence[Posterior],
+        units: Units,
+        draws: int,
+        seed: int,
+        width: float = 1.0,
+    ) -> None:
+        """`draws` are for each chain."""
+        if any(each.prior != posteriors[0].prior for each in posteriors):
+            raise PlyfitError("only posteriors with the same bounds and prior can be pooled")
+        self.posteriors, self._blocks = posteriors, -(-draws // BLOCK)
+        self._rng = np.random.default_rng(derive_seed(seed, "chains"))
+        self._surrogates = [Surrogate.of(each) for each in posteriors]
+        assumed = Assumptions(float(width), _NO_FLOOR, np.ones(len(units.first_unit)))
+        self.population = Population(table, units, {}, assumed, posteriors[0], seed)
+        self._chains, self.warm_up = Chains.start(self._data(assumed), self._rng), 0
+
+        self._warm_up()
+        self._warm_up()
+        rough = np.ones(len(posteriors), bool)
+        for _ in range(_MOST_REFITS):
+            points = self._rng.permutation(self.population.own_points())
+            for unit in np.flatnonzero(rough):
+                own = self._surrogates[unit], posteriors[unit], points[:, unit]
+                self._surrogates[unit] = Surrogate.refitted(*own, self._rng)
+            self._warm_up()
+            if not (rough := self._own(_CHECKED)[1].std(axis=0) > _ROUGH).any():
+                break
+        self.population = replace(self.population, typical=self._typical(), draws={})
+        self.divergences = 0
+        self.extend()
+
+    def extend(self) -> None:
+        """Add as many draws as were asked for at first."""
+        before = self.population.draws
+        self._chains, draws = self._chains.run(self._data(), self._rng, self._blocks)
+        draws |= {name: np.concatenate([before[name], draws[name]], axis=1) for name in before}
+        self.population = replace(self.population, draws=draws)
+        self.divergences += self._chains.divergences
+        self.__dict__.pop("own", None)
+
+    def repeated(self, **changes: Any) -> Population:
+        """A shorter sample under other `Assumptions`."""
+        assumed = self.population.assumed._replace(**changes)
+        data, rng = self._data(assumed), self.population.generator("repeat", *changes)
+        chains, _ = self._chains.run(data, rng, warm_up=True)
+        draws = chains.run(data, rng, min(_REPEAT_BLOCKS, self._blocks))[1]
+        return replace(self.population, draws=draws, assumed=assumed)
+
+    @cached_property
+    def own(self) -> tuple[Floats, Floats]:
+        """Each unit's points at `population.places(len(points))`, and its surrogate's error there."""
+        return self._own(_OWN_DRAWS)
+
+    def _own(self, most: int) -> tuple[Floats, Floats]:
+        population, units = self.population, self.population.units
+        points = population.own_points(most)
+        by_unit = zip(self._surrogates, points.transpose(1, 2, 0), strict=True)
+        heads = np.array([each.network(own) for each, own in by_unit])
+        odds = np.array([non_planner_odds(population.draw(n), units) for n in population.places(most)])
+        np.add.at(odds.T, units.person, heads[:, 1] - heads[:, 0])
+        does_not = (odds > population.generator("heads").logistic(size=odds.shape))[:, units.person]
+        points = without_planning(points, does_not[..., None] * population.stopping)
+        found = zip(self.posteriors, points.swapaxes(0, 1), strict=True)
+        true = np.array([each.log_probabilities(own).sum(axis=1, dtype=float) for each, own in found])
+        errors = true.T - np.where(does_not, heads[:, 1].T, heads[:, 0].T)
+        return points, errors - errors.mean(axis=0)
+
+    def _warm_up(self) -> None:
+        self._chains, draws = self._chains.run(self._data(), self._rng, warm_up=True)
+        self.population = replace(self.population, draws=draws)
+        self.warm_up += BLOCK
+
+    def _data(self, assumed: Assumptions | None = None) -> Data:
+        networks = zip(*(each.network for each in self._surrogates), strict=True)
+        stacked = Network(*(np.stack(each, axis=-1) for each in networks))
+        population = self.population
+        return Data(population.units, stacked, population.stopping, assumed or population.assumed)
+
+    def _typical(self) -> Posterior:
+        """One set of measures for the study. Each unit's own tell of the place where it lies."""
+        first, rng = self.posteriors[0], self._rng
+        asked = np.resize(rng.permutation(len(self.posteriors)), _KNOTS)
+        draws = self.population.own_points()
+        points = draws[rng.integers(len(draws), size=_KNOTS), asked]
+        points += rng.uniform(0, 0.6, (_KNOTS, 1)) * rng.standard_normal(points.shape)
+        points[::16] = without_planning(points[::16], first.prior.names == STOPPING)
+
+        def merged(name: str) -> Emulator:
+            pairs = zip(asked, points, strict=True)
+            outputs = np.vstack([self.posteriors[n].measures[name](at[None]) for n, at in pairs])
+            return emulate(points, outputs, np.ones(_KNOTS))
+
+        names = quantities_of(self.posteriors)[len(first.prior) :]
+        return replace(first, measures={name: merged(name) for name in names})
