@@ -13,8 +13,7 @@ from plyfit.measures.regressors import move_regressors
 from plyfit.measures.summaries import summary_correlations, summary_statistics
 from plyfit.measures.trees import tree_statistics
 from plyfit.population.arviz_export import to_arviz
-from plyfit.population.effects import pool_effects
-from plyfit.population.summary import population_tables
+from plyfit.population.study import pool_effects, population_tables
 from plyfit.stats.effects import estimate_effects
 from plyfit.stats.model_comparison import compare_models, confusion_matrix
 from plyfit.stats.settings import Comparison

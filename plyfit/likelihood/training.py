@@ -12,7 +12,6 @@ from plyfit.likelihood.autodiff import jax, jnp
 from plyfit.likelihood.inputs import Inputs, Singles
 from plyfit.results.posteriors import read_arrays, write_arrays
 
-
 _POSITIONS = 32
 """In a step, with all the points of their block."""
 _WARM_UP, _SAVED_EVERY = 40, 500

@@ -6,8 +6,6 @@ from plyfit.results.measures import MEASURES, MEASURES_WITH_INTERVALS
 from plyfit.results.posteriors import INTERVALS, POSTERIOR_MEDIAN
 from plyfit.results.tables import KEY
 
-NOT_POOLED = "not pooled, since nothing in it has a posterior"
-
 
 def with_intervals(best_fits: pd.DataFrame, intervals: pd.DataFrame) -> pd.DataFrame:
     """The participants table with each posterior median in its best fit's place.
@@ -49,8 +47,3 @@ def main_quantities(intervals: pd.DataFrame) -> list[str]:
         names += [n for n in own if n not in MEASURES or (n == "iterations" and not is_searched)]
     measured = [name for name in MEASURES_WITH_INTERVALS if intervals["quantity"].eq(name).any()]
     return [*measured, *dict.fromkeys(names)]
-
-
-def is_pooled(effects: pd.DataFrame) -> pd.Series:
-    """For each row of the pooled effects, whether it is a test that the pooled model made."""
-    return effects["p"].notna() & ~effects["note"].fillna("").astype(str).str.contains(NOT_POOLED)

@@ -1,7 +1,5 @@
 """Is an effect an artefact? Its test in a study that has no effect, and under a wider prior."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import pandas as pd
 
@@ -22,11 +20,8 @@ def values_without_effects(population: Population) -> pd.DataFrame:
     return population.table[KEY].assign(**{name: each[own] for name, each in values.items()})
 
 
-def artefact_table(effects: pd.DataFrame, without: pd.DataFrame, fitted: Sequence[str]) -> pd.DataFrame:
-    """Each pooled effect again for each `check`. `without` has those of the study with no effect.
-
-    That study keeps the relations between `fitted` values, so it does not check them.
-    """
+def artefact_table(effects: pd.DataFrame, without: pd.DataFrame) -> pd.DataFrame:
+    """Each pooled effect again for each `check`. `without` has those of a study with no effect."""
     wider = effects[effects["pooled"]].dropna(subset="wider_prior")
     about = [*list(POOLED_EFFECTS)[: list(POOLED_EFFECTS).index("estimate")], "obstacle", "method"]
     ends = {"estimate": "wider_prior", "low": "wider_prior_low", "high": "wider_prior_high"}

@@ -8,7 +8,7 @@ import numpy as np
 
 from plyfit.errors import PlyfitError
 from plyfit.fitting.posterior import Posterior
-from plyfit.population.pooled import quantities_of
+from plyfit.population.draws import quantities_of
 
 
 def to_arviz(posteriors: Iterable[Posterior | str | Path]) -> Any:

@@ -1,7 +1,6 @@
 """The population's mean and centiles along each predictor of a comparison."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import product
 from typing import Any
 
@@ -11,14 +10,13 @@ import pandas as pd
 from plyfit.formula import Formula, Variable
 from plyfit.models.policy import Floats
 from plyfit.population.diagnostics import interval
-from plyfit.population.draws import Population
+from plyfit.population.draws import SOME_DRAWS, Population
 from plyfit.population.estimands import Row
 from plyfit.population.model import Units
 from plyfit.population.predictors import imagined
 from plyfit.results.population import CENTILES
 from plyfit.stats.design import outcome_values, variable_values
 
-DRAWS = 400
 _GRID, _PEOPLE = 11, 384
 
 
@@ -43,17 +41,18 @@ def curve_rows(
             for outcome in outcomes:
                 own = people[outcome.column]
                 flat = outcome_values(pd.DataFrame({outcome.column: own.ravel()}), outcome)
-                yield about | {"outcome": str(outcome)} | _summary(flat.to_numpy().reshape(own.shape))
+                yield (
+                    about | {"outcome": str(outcome)} | _summary(flat.to_numpy().reshape(own.shape))
+                )
 
 
 def people_like(population: Population, units: Units, names: Sequence[str]) -> dict[str, Floats]:
     """For each quantity, draws × a few hundred new people with the predictors of these units."""
     rows = np.linspace(0, len(units.person) - 1, min(len(units.person), _PEOPLE // 2)).astype(int)
     copies = 2 * (_PEOPLE // 2 // len(rows))
-    # Each stands alone, but keeps the offsets of a session if the study has any.
     person = np.arange(len(rows))
-    apart = Units(*(each[rows] for each in units[:3]), person, person, population.units.has_sessions)
-    studies = list(replace(population).studies(names, DRAWS, apart, copies))
+    apart = Units(*(each[rows] for each in units[:3]), person, person)
+    studies = list(population.studies(names, SOME_DRAWS, apart, copies))
     return {name: np.array([each[name].ravel() for each in studies]) for name in names}
 
 

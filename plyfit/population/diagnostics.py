@@ -2,17 +2,19 @@
 
 import numpy as np
 
+from plyfit.measures.intervals import median_and_ends
 from plyfit.models.policy import Floats
 
-LARGEST_R_HAT, FEWEST_EFFECTIVE = 1.01, 400
-"""Sampling goes on until every effect meets both (Vehtari et al., 2021), up to a limit."""
+LARGEST_R_HAT, FULL_DRAWS = 1.01, 500
+"""Sampling goes on until every effect has this R-hat (Vehtari et al., 2021), up to a limit. Chains
+that are asked for fewer draws cannot reach it, and are held to proportionally less."""
 UNCONVERGED = 1.05
 """An effect with a larger R-hat gives no headline."""
 
 
 def interval(draws: Floats, level: float = 0.95) -> list[float]:
     """The median, and the ends of the central interval."""
-    return np.quantile(draws, [0.5, (1 - level) / 2, (1 + level) / 2]).tolist()
+    return np.quantile(draws, median_and_ends(level)).tolist()
 
 
 def with_ends(name: str, draws: Floats, level: float = 0.95) -> dict[str, float]:
@@ -40,7 +42,7 @@ def diagnostics(draws: Floats, chains: int) -> dict[str, float]:
     }
 
 
-def summary_of(draws: Floats, chains: int) -> dict[str, float]:
+def summary_of(draws: Floats) -> dict[str, float]:
     """An effect's estimate, its 95% interval and its test."""
     ends = dict(zip(("estimate", "low", "high"), interval(draws), strict=True))
-    return ends | {"se": float(draws.std()), "p": p_of(draws)} | diagnostics(draws, chains)
+    return ends | {"se": float(draws.std()), "p": p_of(draws)}

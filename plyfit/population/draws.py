@@ -20,6 +20,8 @@ from plyfit.population.model import (
 )
 from plyfit.seeds import derive_seed
 
+SOME_DRAWS = 500
+"""What is costly to work out, and is no finding of its own, takes only about so many draws."""
 _SIMULATED, _COPIES = 2400, (16, 48)
 """A draw's study is simulated so often that it has about so many units, within these limits."""
 
@@ -78,13 +80,15 @@ class Population:
         units, half = units or self.units, (copies or self.copies) // 2
         for place in self.places(most):
             draw, rng = self.draw(place), self.generator("people", *place)
-            for level, (*before, count) in units.offset_shapes().items():
+            for level, (*before, count) in units.offset_shapes("session" in draw).items():
                 shape = half, *before, len(self.stopping), count
                 offsets = rng.standard_t(2 + draw["tails"], shape)
                 draw[level] = np.concatenate([offsets, -offsets])
             points = points_of(draw, units, self.stopping, self.assumed.floor, np).swapaxes(1, 2)
             # Evenly spaced chances give each person nearly their share of copies that do not plan.
-            chances = (np.arange(2 * half)[:, None] + rng.random(len(units.first_unit))) / (2 * half)
+            chances = (np.arange(2 * half)[:, None] + rng.random(len(units.first_unit))) / (
+                2 * half
+            )
             does_not = np.log(chances / (1 - chances)) < non_planner_odds(draw, units)
             points = without_planning(points, does_not[:, units.person, None] * self.stopping)
             yield self.values(points, names)

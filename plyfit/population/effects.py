@@ -23,7 +23,7 @@ def effects_on(
     table: pd.DataFrame,
     fitted: Collection[str],
 ) -> list[Estimand]:
-    """The formula's contrasts, and then any further pairs of levels. `table` has the model's units."""
+    """The formula's contrasts, then any further pairs of levels. `table` has the model's units."""
     rows = comparison.rows_of(table).index
     projection = Projection(table, rows, outcome, formula, fitted, comparison.method)
     used = table.loc[projection.split.rows]
@@ -47,7 +47,9 @@ def _estimand(projection: Projection, places: Collection[int], comparison: Compa
         is_observed = not {each.column for each in term} & projection.quantities
         label = contrast.label
         if comparison.method == "rank":
-            label = f"{label}, in mean rank" if contrast.is_difference else f"with {term[0]}, in ranks"
+            label = (
+                f"{label}, in mean rank" if contrast.is_difference else f"with {term[0]}, in ranks"
+            )
         rows += [
             {
                 "outcome": str(projection.outcome),
@@ -112,7 +114,11 @@ def regression_rows(
     for each in np.unique(person) if clear else ():
         others = table[person != each].reset_index(drop=True)
         for row in outcome_rows(others, outcome, formula, comparison):
-            if "p" in row and key(row) in clear and row["p"] > weakest.get(key(row), {"p": -1})["p"]:
+            if (
+                "p" in row
+                and key(row) in clear
+                and row["p"] > weakest.get(key(row), {"p": -1})["p"]
+            ):
                 weakest[key(row)] = row | {"left_out": table["participant"][person == each].iloc[0]}
     for name, without in weakest.items():
         row = clear[name]

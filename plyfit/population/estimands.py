@@ -21,7 +21,7 @@ Row = dict[str, Any]
 
 WIDER, HIGHER_FLOOR = 2.0, 2.5
 """The factors on the scales of the population's prior, and on the floor of `stopping_prob`."""
-_INFLUENCE_DRAWS = 200
+_INFLUENCE_DRAWS, _OBSERVED_DRAWS = 200, 4000
 _MARGIN = 2
 """Someone is left out if so many times their influence, to first order, would undo a finding."""
 
@@ -44,48 +44,59 @@ class Estimand:
         return {name for each in self.projections for name in each.quantities}
 
 
-def estimate(estimands: Sequence[Estimand], population: Population, most: int | None = None) -> None:
+def estimate(
+    estimands: Sequence[Estimand], population: Population, most: int | None = None
+) -> None:
     """Give each its draws, and each of its rows their summary."""
     for estimand, fits in zip(estimands, _fits(estimands, population, most), strict=True):
         estimand.fits, estimand.draws = fits, estimand.combine([f.coefficients for f in fits])
         for row, draws in zip(estimand.rows, estimand.draws.T, strict=True):
-            row |= diagnostics.summary_of(draws, population.chains)
+            row |= diagnostics.summary_of(draws) | diagnostics.diagnostics(draws, population.chains)
 
 
 def _fits(
     estimands: Sequence[Estimand], population: Population, most: int | None = None
 ) -> list[list[Fit]]:
-    """The draws know only the study's own mix of predictors. Another sample would have another, which
-    matters wherever a formula leaves out something that the model has. So each person's part in a
-    coefficient is added again with a random weight, as in a wild bootstrap."""
+    if not estimands:
+        return []
     names = {name for each in estimands for name in each.quantities}
     found: dict[Projection, list[Fit]] = {p: [] for each in estimands for p in each.projections}
     counted = population.assumed.counted
     for place, values in zip(population.places(most), population.studies(names, most), strict=True):
-        weights, terms = population.generator("weights", *place).normal(size=(2, len(counted)))
-        squares = np.cumsum(terms**2)
+        normals = population.generator("weights", *place).normal(size=(2, len(counted)))
         for projection, fits in found.items():
             fit = projection.fit(values, counted)
-            student = np.sqrt(projection.split.people.count / squares[projection.df - 1])
-            shifted = fit.coefficients + student * weights @ fit.influence
-            fits.append(fit._replace(coefficients=shifted, influence=np.zeros(0)))
+            fits.append(
+                fit._replace(
+                    coefficients=projection.resampled(fit, *normals), influence=np.zeros(0)
+                )
+            )
     stacked = {p: Fit(*map(np.array, zip(*fits, strict=True))) for p, fits in found.items()}
     return [[stacked[p] for p in each.projections] for each in estimands]
 
 
-def has_converged(estimands: Sequence[Estimand]) -> bool:
-    return all(
-        row["r_hat"] <= diagnostics.LARGEST_R_HAT and row["ess"] >= diagnostics.FEWEST_EFFECTIVE
-        for each in estimands
-        for row in each.rows
-    )
+def estimate_from_observed(estimand: Estimand, rng: np.random.Generator) -> None:
+    """For one that holds no fitted value, and so needs no model."""
+    everyone = np.ones(estimand.projections[0].people)
+    normals = rng.normal(size=(_OBSERVED_DRAWS, 2, len(everyone)))
+    fits = [(each, each.fit({}, everyone)) for each in estimand.projections]
+    draws = estimand.combine([np.array([p.resampled(fit, *n) for n in normals]) for p, fit in fits])
+    for row, own in zip(estimand.rows, draws.T, strict=True):
+        row |= diagnostics.summary_of(own)
+
+
+def has_converged(estimands: Sequence[Estimand], draws: int) -> bool:
+    excess = (diagnostics.LARGEST_R_HAT - 1) * max(diagnostics.FULL_DRAWS / draws, 1)
+    return all(row["r_hat"] <= 1 + excess for each in estimands for row in each.rows)
 
 
 def repeat(estimands: Sequence[Estimand], sampler: "Sampler") -> None:
     """Add each row's estimate under a wider prior, another floor and without one person."""
     population = sampler.population
 
-    def again(name: str, some: Sequence[Estimand], other: Population, only: Row | None = None) -> None:
+    def again(
+        name: str, some: Sequence[Estimand], other: Population, only: Row | None = None
+    ) -> None:
         for estimand, fits in zip(some, _fits(some, other), strict=True):
             draws = estimand.combine([each.coefficients for each in fits])
             for row, own in zip(estimand.rows, draws.T, strict=True):
@@ -95,7 +106,9 @@ def repeat(estimands: Sequence[Estimand], sampler: "Sampler") -> None:
 
     @cache
     def without(person: int) -> Population:
-        return sampler.repeated(counted=1.0 * (np.arange(len(population.units.first_unit)) != person))
+        return sampler.repeated(
+            counted=1.0 * (np.arange(len(population.units.first_unit)) != person)
+        )
 
     if estimands:
         again("wider_prior", estimands, sampler.repeated(width=WIDER * population.assumed.width))
@@ -105,7 +118,10 @@ def repeat(estimands: Sequence[Estimand], sampler: "Sampler") -> None:
     for estimand in estimands:
         for row, shifts in zip(estimand.rows, _influence(estimand, population).T, strict=True):
             sign = np.sign(row["estimate"])
-            person, nearer_end = (sign * shifts).argmax(), min(sign * row["low"], sign * row["high"])
+            person, nearer_end = (
+                (sign * shifts).argmax(),
+                min(sign * row["low"], sign * row["high"]),
+            )
             if 0 < nearer_end < _MARGIN * sign * shifts[person] and not row.get("obstacle"):
                 first = population.table.iloc[population.units.first_unit[person]]
                 row["left_out"] = first["participant"]
@@ -115,7 +131,9 @@ def repeat(estimands: Sequence[Estimand], sampler: "Sampler") -> None:
 def note_failure(row: Row, name: str) -> None:
     """Add a repeat to `fails` if the row's interval leaves out 0, and the repeat's does not."""
     sign = np.sign(row["estimate"])
-    ends = [min(sign * row[f"{start}low"], sign * row[f"{start}high"]) for start in ("", f"{name}_")]
+    ends = [
+        min(sign * row[f"{start}low"], sign * row[f"{start}high"]) for start in ("", f"{name}_")
+    ]
     if ends[0] > 0 and not ends[1] > 0:
         row["fails"] = ",".join(filter(None, [row.get("fails"), name]))
 
@@ -141,6 +159,8 @@ def _influence(estimand: Estimand, population: Population) -> Floats:
         own = {name: each[[draw]] for name, each in values.items()}
         fits = [each.fit(own, population.assumed.counted) for each in estimand.projections]
         whole = estimand.combine([each.coefficients for each in fits])
-        shifts.append(whole - estimand.combine([each.coefficients - each.influence for each in fits]))
+        shifts.append(
+            whole - estimand.combine([each.coefficients - each.influence for each in fits])
+        )
     complete = np.square(shifts).sum(axis=1).mean(axis=0)
     return np.mean(shifts, axis=0) * np.maximum(estimand.draws.var(axis=0) / complete, 1)

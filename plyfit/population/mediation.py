@@ -7,7 +7,7 @@ import pandas as pd
 
 from plyfit.formula import Formula, Variable
 from plyfit.models.policy import Floats
-from plyfit.population.estimands import Estimand
+from plyfit.population.estimands import Estimand, Row
 from plyfit.population.projection import Projection
 from plyfit.stats import remarks
 from plyfit.stats.design import Untestable, outcome_values
@@ -18,6 +18,18 @@ INDIRECT, DIRECT, TOTAL = "indirect", "direct", "total"
 AS_EXACT = "a mediator without a posterior is taken as exact, which understates its part"
 _FEWEST_SPARE = 4
 """People beyond a regression's coefficients. With fewer, its interval rests on normality alone."""
+
+
+def about_mediation(question: Mediation) -> Row:
+    *mediators, outcome = (formula := question.formula()).outcomes
+    return {
+        "model": question.model,
+        "experiment": question.experiment or "",
+        "cause": str(formula.predictors[0]),
+        "mediator": " + ".join(map(str, mediators)),
+        "outcome": str(outcome),
+        "adjusted_for": " + ".join(question.adjust_for),
+    }
 
 
 def regressions_of(question: Mediation) -> list[tuple[Variable, Formula]]:
@@ -33,16 +45,20 @@ def paths_of(question: Mediation, table: pd.DataFrame, fitted: Collection[str]) 
     *mediators, _ = (formula := question.formula()).outcomes
     asked = question.rows_of(table)
     known = pd.concat([outcome_values(asked, each) for each in formula.outcomes], axis=1).dropna()
-    projections = [Projection(table, known.index, *each, fitted) for each in regressions_of(question)]
+    regressions = regressions_of(question)
+    numbers = regressions[-1][1].predictors[-len(mediators) :]
+    projections = [
+        Projection(table, known.index, *each, fitted, in_both_ways=numbers) for each in regressions
+    ]
     simple, whole = projections[-2].split, projections[-1].split
     if simple.people.count < (needed := len(whole.design.contrasts) + _FEWEST_SPARE):
-        raise Untestable(f"it takes {needed} people, and only {simple.people.count} have all values")
+        raise Untestable(
+            f"it takes {needed} people, and only {simple.people.count} have all values"
+        )
     causes = [each for each in simple.columns if each.contrast.variables == formula.terms[0]]
     # A cause that varies in both ways is followed where most of its variance is.
     causes = [each for each in causes if each.design == causes[0].design]
     part = "within" if causes[0].design == "within" else "between"
-    projections[-1] = projections[-1].split_by_person(len(mediators))
-    whole = projections[-1].split
     last = len(whole.design.contrasts) - len(mediators)
     by_column = {(each.place, each.part): place for place, each in enumerate(whole.columns)}
     try:
@@ -78,6 +94,8 @@ def paths_of(question: Mediation, table: pd.DataFrame, fitted: Collection[str]) 
             "obstacle": remarks.obstacle(contrast, simple.design.data, people.of_row),
             "note": "; ".join(notes),
         }
-        for number, mediator, path, _ in paths([np.zeros(len(p.split.columns)) for p in projections])
+        for number, mediator, path, _ in paths(
+            [np.zeros(len(p.split.columns)) for p in projections]
+        )
     ]
     return Estimand(projections, lambda each: np.stack([p[-1] for p in paths(each)], axis=-1), rows)

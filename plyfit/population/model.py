@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 STOPPING = "stopping_prob"
 
 COEFFICIENT_SD = 1.0
-"""Of the prior of the centre, and of an effect between two groups or over two SDs of a predictor."""
+"""Of the prior of the centre, and of an effect between groups or over two SDs of a predictor."""
 SPREAD_PRIOR = (2.0, 3.0)
 """The shape and rate of the gamma prior of each SD."""
 LKJ = 2.0
@@ -36,15 +36,13 @@ class Units(NamedTuple):
     first_unit: Any
     """Of each person."""
 
-    @property
-    def has_sessions(self) -> bool:
-        return len(self.first_unit) < len(self.person)
-
-    def offset_shapes(self) -> dict[str, tuple[int, ...]]:
+    def offset_shapes(self, has_sessions: bool = False) -> dict[str, tuple[int, ...]]:
         """How many offsets there are at each level."""
-        people, slopes = len(self.first_unit), self.slopes.shape[1]
-        shapes = {"person": (people,), "session": (len(self.person),), "slope": (slopes, people)}
-        return {name: shapes[name] for name in list(shapes)[: 1 + self.has_sessions + bool(slopes)]}
+        people, units, slopes = len(self.first_unit), *self.slopes.shape
+        shapes: dict[str, tuple[int, ...]] = {"person": (people,)}
+        if has_sessions or people < units:
+            shapes["session"] = (units,)
+        return shapes | ({"slope": (slopes, people)} if slopes else {})
 
 
 class Assumptions(NamedTuple):
@@ -89,7 +87,9 @@ def model(units: Units, log_likelihoods: Any, stopping: Any, assumed: Assumption
     by_unit = log_likelihoods(points_of(draw, units, stopping, assumed.floor, jnp))
     plans, does_not = jax.ops.segment_sum(by_unit.T, units.person, len(units.first_unit)).T
     odds = non_planner_odds(draw, units)
-    factor("moves", assumed.counted @ (jnp.logaddexp(plans, odds + does_not) - jnp.logaddexp(0, odds)))
+    factor(
+        "moves", assumed.counted @ (jnp.logaddexp(plans, odds + does_not) - jnp.logaddexp(0, odds))
+    )
 
 
 def points_of(draw: Mapping[str, Any], units: Units, stopping: Any, floor: Any, xp: Any) -> Any:
@@ -101,7 +101,7 @@ def points_of(draw: Mapping[str, Any], units: Units, stopping: Any, floor: Any, 
 
     spread = xp.exp(units.person_means @ draw["spread_effects"])
     own = offsets("person")[..., units.person]
-    if units.has_sessions:
+    if "session" in draw:
         own = own + offsets("session")
     for column in range(units.slopes.shape[1]):
         slopes = draw["slope_sd"][column, :, None] * draw["slope"][..., column, :, :]
@@ -118,5 +118,5 @@ def non_planner_odds(draw: Mapping[str, Any], units: Units) -> Any:
 
 
 def without_planning(points: Any, stopping: Any) -> Any:
-    """Rows of points with `stopping_prob` all but at its upper bound. Nothing else moves with it."""
+    """Rows of points with `stopping_prob` all but at its upper bound. Nothing moves with it."""
     return points + stopping * (3.5 - points)

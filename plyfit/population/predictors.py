@@ -1,8 +1,8 @@
-"""From the questions' terms to the model's predictors, and from those to people who are imagined."""
+"""From the questions' terms to the model's predictors, and from those to imagined people."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -31,23 +31,29 @@ class Column(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Split:
-    """A formula's design, in which what varies within people has a column for each way (Mundlak)."""
+    """A formula's design, in which what varies within people has a column each way (Mundlak)."""
 
     design: Design
     people: People
     columns: list[Column]
 
     @classmethod
-    def of(cls, table: pd.DataFrame, formula: Formula) -> "Split":
+    def of(
+        cls, table: pd.DataFrame, formula: Formula, in_both_ways: Collection[Variable] = ()
+    ) -> Self:
+        """Terms are split as in the regressions on own estimates, and always if `in_both_ways`."""
         design = build_design(table, formula)
         rows = table.loc[design.data.index]
         people, columns = People(person_numbers(rows)), []
         layout = Layout(design, people, pd.factorize(rows["condition"])[0], robust=False)
-        for plan in layout.plans.values():
-            parts = [*plan.designs, "between"][:2] if "within" in plan.designs else [""]
+        for term, plan in layout.plans.items():
+            designs = plan.designs
+            parts = [*designs, "between"][:2] if "within" in designs else [""]
+            if term[0] in in_both_ways:
+                parts = designs = ["between", "within"][: 1 + bool(plan.changers)]
             columns += [
                 Column(n, design.contrasts[n], part, reported)
-                for part, reported in zip(parts, [*plan.designs, ""], strict=False)
+                for part, reported in zip(parts, [*designs, ""], strict=False)
                 for n in plan.columns
                 if reported or layout.means[:, n].any()
             ]
@@ -72,60 +78,67 @@ class Block(NamedTuple):
 
     rows: pd.Index
     terms: tuple[Term, ...]
-    has_own_slopes: bool = True
+    marked: pd.Index | None = None
+    """Rows that have a mean of their own."""
 
 
-def units_of(table: pd.DataFrame, blocks: Iterable[Block]) -> tuple[Units, list[str], list[str]]:
-    """The model's predictors, the terms that they span, and those with a slope for each person.
+class Predictors:
+    """The model's predictors. They span the experiments, the conditions and every block.
 
-    They span every block, the experiments and the conditions. Their basis is orthogonal, so neither
-    a reference level nor naming one thing twice changes the prior.
+    Their basis is orthogonal, so the prior depends neither on reference levels nor on repeats.
     """
-    people, terms = People(person_numbers(table)), []
-    columns, slopes = [np.zeros((len(table), 0))], {}
-    for names in (["experiment"], ["experiment", "condition"]):
-        cells = table.groupby(names, dropna=False).ngroup().to_numpy()
-        columns.append(np.eye(cells.max() + 1)[cells])
-        terms += [names[-1]] * (table[names[-1]].nunique() > 1)
-    for rows, own, has_own_slopes in blocks:
+
+    def __init__(self, table: pd.DataFrame) -> None:
+        self._table, self._basis = table, np.full((len(table), 1), len(table) ** -0.5)
+        self.terms: list[str] = []
+        self.slopes: dict[str, Floats] = {}
+        """Those on which each person has a slope of their own."""
+        for names in (["experiment"], ["experiment", "condition"]):
+            cells = table.groupby(names, dropna=False).ngroup().to_numpy()
+            if table[names[-1]].nunique() > 1:
+                self._span(np.eye(cells.max() + 1)[cells], names[-1:])
+
+    def add(self, block: Block) -> str:
+        """Returns why the model cannot take the block, if it cannot."""
+        index = self._table.index
+        if block.marked is not None:
+            self._span(1.0 * index.isin(block.marked)[:, None], ["norm group"])
+        if not block.terms:
+            return ""
         try:
-            split = Split.of(table.loc[rows], Formula((), own)) if own else None
-        except Untestable:  # the question's own row says why
-            continue
-        if split is None:
-            continue
+            split = Split.of(self._table.loc[block.rows], Formula((), block.terms))
+        except Untestable as reason:
+            return str(reason)
         # Those who lack a value get a mean of their own.
         given = pd.DataFrame(split.matrix(), split.rows).assign(known=1.0)
-        columns.append(matrix := given.reindex(table.index, fill_value=0.0).to_numpy())
-        terms += [each.contrast.term for each in split.columns]
-        if has_own_slopes and np.median(split.people.rows) >= _FEWEST_FOR_A_SLOPE:
-            slopes |= {
-                each.contrast.variables[0].column: values / (2 * values[matrix[:, -1] > 0].std())
-                for each, values in zip(split.columns, matrix.T, strict=False)
-                if (each.design, each.contrast.kind) == ("within", "slope")
-                and len(each.contrast.variables) == 1
-            }
-    predictors = _basis(np.hstack(columns))
-    if predictors.shape[1] > MOST_PREDICTORS:
-        raise Untestable(
-            f"the questions, conditions and experiments have {predictors.shape[1]} contrasts "
-            f"together, and the model of the study takes at most {MOST_PREDICTORS}"
-        )
-    named = list(slopes)[:MOST_OWN_SLOPES]
-    own_slopes = np.reshape([slopes[name] for name in named], (len(named), len(table))).T
-    means = people.means(predictors)[people.of_row]
-    units = Units(predictors, means, own_slopes, people.of_row, people.first_row)
-    return units, list(dict.fromkeys(terms)), named
+        matrix = given.reindex(index, fill_value=0.0).to_numpy()
+        if not self._span(matrix, [each.contrast.term for each in split.columns]):
+            return f"the model of the study takes at most {MOST_PREDICTORS} contrasts in all"
+        for (_, contrast, _, design), values in zip(split.columns, matrix.T, strict=False):
+            is_line = (design, contrast.kind, len(contrast.variables)) == ("within", "slope", 1)
+            has_room = len(self.slopes) < MOST_OWN_SLOPES
+            if is_line and has_room and np.median(split.people.rows) >= _FEWEST_FOR_A_SLOPE:
+                scaled = values / (2 * values[matrix[:, -1] > 0].std())
+                self.slopes.setdefault(contrast.variables[0].column, scaled)
+        return ""
 
+    def _span(self, columns: Floats, terms: list[str]) -> bool:
+        """By Gram and Schmidt. Returns whether there is room."""
+        basis = self._basis
+        for column in columns.T:
+            rest = column - basis @ (basis.T @ column)
+            if (length := np.linalg.norm(rest)) > 1e-6 * np.linalg.norm(column):
+                basis = np.column_stack([basis, rest / length])
+        if has_room := basis.shape[1] - 1 <= MOST_PREDICTORS:
+            self._basis, self.terms = basis, list(dict.fromkeys(self.terms + terms))
+        return has_room
 
-def _basis(columns: Floats) -> Floats:
-    """By Gram and Schmidt, so that each direction stays near one of the columns."""
-    basis = np.full((len(columns), 1), len(columns) ** -0.5)
-    for column in columns.T:
-        rest = column - basis @ (basis.T @ column)
-        if (length := np.linalg.norm(rest)) > 1e-6 * np.linalg.norm(column):
-            basis = np.column_stack([basis, rest / length])
-    return basis[:, 1:] * len(columns) ** 0.5 / 2
+    def units(self) -> Units:
+        people, count = People(person_numbers(self._table)), len(self._table)
+        predictors = self._basis[:, 1:] * count**0.5 / 2
+        slopes = np.reshape([*self.slopes.values()], (len(self.slopes), count)).T
+        means = people.means(predictors)[people.of_row]
+        return Units(predictors, means, slopes, people.of_row, people.first_row)
 
 
 def observed_terms(formula: Formula, outcome: Variable, fitted: Sequence[str]) -> tuple[Term, ...]:
@@ -152,7 +165,7 @@ def imagined(
 ) -> list[Units]:
     """For each change of some columns, the units of `rows` as they would be with those values.
 
-    The formula's other predictors stay. What it leaves out follows by its regression on the formula.
+    The formula's other predictors stay. What it leaves out follows by regression on its terms.
     """
     places = table.index.get_indexer(rows)
     known = np.hstack(units[:3])[places]
@@ -162,6 +175,8 @@ def imagined(
         split, stacked = Split.of(own, formula), [own, *(own.assign(**each) for each in changes)]
         whole = build_design(pd.concat(stacked, ignore_index=True), formula).matrix
         real, *others = whole.reshape(len(stacked), len(rows), -1)
+        if real.shape != split.design.matrix.shape:
+            raise Untestable("no one of the others has this person's level of a covariate")
         slopes = np.linalg.lstsq(np.c_[split.matrix(real), np.ones(len(rows))], known)[0]
         # A covariate with a slope in each way moves along the first, where most of its variance is.
         first = {each.place: n for n, each in reversed(list(enumerate(split.columns)))}

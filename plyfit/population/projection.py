@@ -34,7 +34,7 @@ class Fit(NamedTuple):
 
 
 class Projection:
-    """One outcome on a formula's terms. Any variable may be fitted, and comes from the draws then."""
+    """One outcome on a formula's terms. Any fitted variable comes from the draws."""
 
     def __init__(
         self,
@@ -44,18 +44,19 @@ class Projection:
         formula: Formula,
         fitted: Collection[str],
         method: Method = "least_squares",
+        in_both_ways: Collection[Variable] = (),
     ) -> None:
         """`table` has all units of the model, and `rows` those that the question is about."""
-        self.outcome, self._formula, self._method = outcome, formula, method
+        self.outcome, self.formula, self._method = outcome, formula, method
         self._fitted = [each for each in formula.predictors if each.column in fitted]
         self.quantities = {each.column for each in (outcome, *self._fitted)} & {*fitted}
         _check(outcome, formula, fitted)
         observed = outcome_values(table.loc[rows], outcome).dropna()
-        self.split = Split.of(table.loc[observed.index], formula)
+        self.split = Split.of(table.loc[observed.index], formula, in_both_ways)
         self._observed = observed[self.split.rows].to_numpy()
         self._places = table.index.get_indexer(self.split.rows)
         everyone = People(person_numbers(table))
-        self._person, self._people = everyone.of_row[self._places], everyone.count
+        self._person, self.people = everyone.of_row[self._places], everyone.count
         self._copies: dict[int, tuple[Floats, Floats, Floats]] = {}
         count = self.split.people.count
         between = sum(each.design != "within" for each in self.split.columns)
@@ -63,7 +64,7 @@ class Projection:
 
     def fit(self, values: Mapping[str, Floats], counted: Floats) -> Fit:
         """`values` are copies × units. `counted` is 0 for a person who is left out."""
-        copies = len(next(iter(values.values())))
+        copies = len(next(iter(values.values()))) if self.quantities else 1
         design, factors, scales = self._design(values, copies)
         outcome = self._values(self.outcome, values, copies)
         weights = np.tile(counted[self._person], copies)
@@ -75,7 +76,7 @@ class Projection:
             if self._method == "robust":
                 limit = _HUBER * np.median(abs(residuals)) / 0.6745
                 weights = (weights > 0) * limit / np.maximum(abs(residuals), limit)
-        scores = np.zeros((self._people, len(coefficients)))
+        scores = np.zeros((self.people, len(coefficients)))
         by_unit = (weighted * residuals).reshape(len(coefficients), copies, -1).sum(axis=1)
         np.add.at(scores, self._person, by_unit.T)
         return Fit(
@@ -86,8 +87,18 @@ class Projection:
             scales / np.sqrt(inverse.diagonal()[1:] * len(outcome)),
         )
 
+    def resampled(self, fit: Fit, weights: Floats, terms: Floats) -> Floats:
+        """The coefficients with each person's part added again at random: a wild bootstrap.
+
+        The model takes the study's observed values as given. Another sample would have others,
+        which matters wherever they are the outcome, or the formula leaves some out. `weights` and
+        `terms` are standard normal for each person, and make a t distribution.
+        """
+        student = np.sqrt(self.split.people.count / (terms[: self.df] ** 2).sum())
+        return fit.coefficients + student * weights @ fit.influence
+
     def _design(self, values: Mapping[str, Floats], copies: int) -> tuple[Floats, Floats, Floats]:
-        """The design in SDs, with an intercept; each column's product of its factors' SDs; its SD."""
+        """The design in SDs, with an intercept; each column's factors' SDs multiplied; its SD."""
         if self._fitted or copies not in self._copies:
             data = self.split.design.data
             data = data.iloc[np.tile(np.arange(len(data)), copies)].reset_index(drop=True)
@@ -95,8 +106,8 @@ class Projection:
                 data[each] = self._values(each, values, copies)
             if self._method == "rank":
                 data = data.apply(lambda x: x if x.dtype == "category" else x.rank() / copies)
-            person = self._person + self._people * np.arange(copies)[:, None]
-            design = design_of(data, self._formula)
+            person = self._person + self.people * np.arange(copies)[:, None]
+            design = design_of(data, self.formula)
             matrix = self.split.matrix(design.matrix, People(person.ravel()))
             scales = matrix.std(axis=0)
             factors = [np.prod([*map(np.std, design.factors[c.place])]) for c in self.split.columns]

@@ -13,7 +13,7 @@ from plyfit.fitting.emulator import Emulator, emulate
 from plyfit.fitting.posterior import Posterior
 from plyfit.models.policy import Floats
 from plyfit.population.chains import BLOCK, Chains, Data
-from plyfit.population.draws import Population, quantities_of
+from plyfit.population.draws import SOME_DRAWS, Population, quantities_of
 from plyfit.population.model import (
     STOPPING,
     Assumptions,
@@ -27,7 +27,7 @@ from plyfit.seeds import derive_seed
 _NO_FLOOR = -30.0
 _MOST_REFITS, _ROUGH = 3, 1.0
 """After the first refit, only a surrogate whose error has so large an SD in nats gets another."""
-_CHECKED, _OWN_DRAWS, _KNOTS = 64, 500, 256
+_CHECKED, _KNOTS = 64, 256
 _REPEAT_BLOCKS = 2
 
 
@@ -87,20 +87,24 @@ class Sampler:
 
     @cached_property
     def own(self) -> tuple[Floats, Floats]:
-        """Each unit's points at `population.places(len(points))`, and its surrogate's error there."""
-        return self._own(_OWN_DRAWS)
+        """Each unit's points at `SOME_DRAWS`, and its surrogate's error there."""
+        return self._own(SOME_DRAWS)
 
     def _own(self, most: int) -> tuple[Floats, Floats]:
         population, units = self.population, self.population.units
         points = population.own_points(most)
         by_unit = zip(self._surrogates, points.transpose(1, 2, 0), strict=True)
         heads = np.array([each.network(own) for each, own in by_unit])
-        odds = np.array([non_planner_odds(population.draw(n), units) for n in population.places(most)])
+        odds = np.array(
+            [non_planner_odds(population.draw(n), units) for n in population.places(most)]
+        )
         np.add.at(odds.T, units.person, heads[:, 1] - heads[:, 0])
         does_not = (odds > population.generator("heads").logistic(size=odds.shape))[:, units.person]
         points = without_planning(points, does_not[..., None] * population.stopping)
         found = zip(self.posteriors, points.swapaxes(0, 1), strict=True)
-        true = np.array([each.log_probabilities(own).sum(axis=1, dtype=float) for each, own in found])
+        true = np.array(
+            [each.log_probabilities(own).sum(axis=1, dtype=float) for each, own in found]
+        )
         errors = true.T - np.where(does_not, heads[:, 1].T, heads[:, 0].T)
         return points, errors - errors.mean(axis=0)
 

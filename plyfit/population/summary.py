@@ -6,10 +6,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from plyfit.measures.intervals import median_and_ends
 from plyfit.models.policy import Floats
 from plyfit.population.diagnostics import diagnostics, interval, p_of, with_ends
-from plyfit.population.draws import Population
+from plyfit.population.draws import SOME_DRAWS, Population
 from plyfit.population.estimands import Row
+from plyfit.population.model import non_planner_odds
+from plyfit.population.predictors import Predictors
 from plyfit.results.tables import KEY, stack
 from plyfit.stats.terms import People
 
@@ -18,7 +21,6 @@ if TYPE_CHECKING:
 
 FEWEST_PEOPLE = 8
 FEW_PEOPLE = f"with fewer than {FEWEST_PEOPLE} people, this rests largely on the prior"
-_DRAWS = 500
 _FEWEST_REPEATED = 3
 
 
@@ -33,7 +35,7 @@ def population_rows(
     }
     found: dict[str, list[Floats]] = {name: [] for name in experiments}
     rng = population.generator("means")
-    for values in population.studies(names, _DRAWS):
+    for values in population.studies(names, SOME_DRAWS):
         stacked = np.array([values[name] for name in names])
         for name, each in experiments.items():
             found[name].append(each.moments(stacked[..., each.rows], rng))
@@ -41,7 +43,9 @@ def population_rows(
     rows, sessions = [], []
     for experiment, each in experiments.items():
         people = each.people
-        for name, (means, sds, stability) in zip(names, np.transpose(found[experiment]), strict=True):
+        for name, (means, sds, stability) in zip(
+            names, np.transpose(found[experiment]), strict=True
+        ):
             about = {"model": table["model"].iloc[0], "experiment": experiment, "quantity": name}
             ends = dict(zip(("mean", "low", "high"), interval(means, level), strict=True))
             ends["p"] = p_of(means) if name in prior.names[prior.bounds[0] < 0] else np.nan
@@ -91,15 +95,42 @@ def own_values(sampler: "Sampler", names: Sequence[str]) -> dict[str, Floats]:
 def pooled_people(sampler: "Sampler", names: Sequence[str], level: float) -> pd.DataFrame:
     """Each unit's draws are weighted by its likelihood over its surrogate."""
     weights = surrogate_weights(sampler)
-    shares = [0.5, (1 - level) / 2, (1 + level) / 2]
 
     def tables() -> Iterator[pd.DataFrame]:
         for name, draws in own_values(sampler, names).items():
-            found = np.quantile(draws, shares, axis=0, weights=weights, method="inverted_cdf")
+            found = weighted_interval(draws, weights, level)
             ends = dict(zip(("pooled", "pooled_low", "pooled_high"), found, strict=True))
             yield sampler.population.table[KEY].assign(quantity=name, **ends)
 
     return stack(tables())
+
+
+def weighted_interval(draws: Floats, weights: Floats, level: float) -> Floats:
+    shares = median_and_ends(level)
+    return np.quantile(draws, shares, axis=0, weights=weights, method="inverted_cdf")
+
+
+def sampling_row(sampler: "Sampler", predictors: Predictors) -> Row:
+    """What was sampled, and how well."""
+    population, errors = sampler.population, sampler.own[1].std(axis=0)
+    table, units, places = population.table, population.units, population.places()
+    odds = np.array([non_planner_odds(population.draw(each), units) for each in places])
+    share = np.median((1 / (1 + np.exp(-odds))).mean(axis=1))
+    return {
+        "model": table["model"].iloc[0],
+        "experiment": table["experiment"].iloc[0] * (table["experiment"].nunique() == 1),
+        "people": len(units.first_unit),
+        "units": len(table),
+        "predictors": " + ".join(predictors.terms),
+        "own_slopes": " + ".join(predictors.slopes),
+        "non_planners": share if population.stopping.any() else np.nan,
+        "chains": population.chains,
+        "warm_up": sampler.warm_up,
+        "draws": len(places),
+        "divergences": sampler.divergences,
+        "surrogate_error": np.median(errors),
+        "worst_surrogate_error": errors.max(),
+    }
 
 
 def surrogate_weights(sampler: "Sampler") -> Floats:

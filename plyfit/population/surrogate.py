@@ -24,7 +24,7 @@ _NEAR_THE_PEAK = 6.0
 
 
 class Network(NamedTuple):
-    """`hidden` and `direct` have their bias as a last row. A study's has units on a further axis."""
+    """`hidden` and `direct` have their bias as a last row. A study's has an axis of units too."""
 
     hidden: Any
     direct: Any

@@ -70,13 +70,6 @@ def as_effects(table: pd.DataFrame) -> pd.DataFrame:
     table = table.reindex(columns=[*POOLED_EFFECTS, *{"df"} - POOLED_EFFECTS.keys()])
     texts = ["experiment", "term", "contrast", "kind", "fails", "obstacle", "left_out", "note"]
     table[texts] = table[texts].astype(object).fillna("")
-    guess = (
-        table["contrast"]
-        .str.contains("quadratic|cubic|quartic|I\\(")
-        .map({True: "bend", False: "slope"})
-        .mask(table["effect_kind"].isin(["d", "dz"]), "difference")
-    )
-    table["kind"] = table["kind"].mask(table["kind"] == "", guess)
     return table.assign(pooled=table["pooled"].eq(True))
 
 

@@ -116,3 +116,17 @@ SAMPLING = {
     "surrogate_error": "A typical unit's SD, in nats, of its likelihood less its surrogate",
     "worst_surrogate_error": "The largest such SD",
 }
+
+TEXTS = [
+    "term",
+    "contrast",
+    "kind",
+    "design",
+    "path",
+    "effect_kind",
+    "left_out",
+    "fails",
+    "obstacle",
+    "note",
+]
+"""The columns that are empty text, not missing, where they have nothing to say."""

@@ -173,9 +173,13 @@ def _coded(values: pd.Series, variable: Variable, has_margin: bool) -> list[_Col
         marks = np.eye(len(levels))[:, values.cat.codes]
         if not has_margin:
             pairs = zip(levels, marks, strict=True)
-            return [_Column(f"{variable} is {level}", mark, "level", (level,)) for level, mark in pairs]
+            return [
+                _Column(f"{variable} is {level}", mark, "level", (level,)) for level, mark in pairs
+            ]
         return [
-            _Column(f"{level} − {levels[0]}", mark - 1 / len(levels), "difference", (level, levels[0]))
+            _Column(
+                f"{level} − {levels[0]}", mark - 1 / len(levels), "difference", (level, levels[0])
+            )
             for level, mark in zip(levels[1:], marks[1:], strict=True)
         ]
     numbers = values.to_numpy()
@@ -184,7 +188,9 @@ def _coded(values: pd.Series, variable: Variable, has_margin: bool) -> list[_Col
 
         trends = np.asarray(poly(numbers, variable.power)).T
         return [
-            _Column(f"{name} trend in {variable.column}", trend, "slope" if name == "linear" else "bend")
+            _Column(
+                f"{name} trend in {variable.column}", trend, "slope" if name == "linear" else "bend"
+            )
             for name, trend in zip(_TRENDS, trends, strict=False)
         ]
     if variable.function == "s":
@@ -195,7 +201,7 @@ def _coded(values: pd.Series, variable: Variable, has_margin: bool) -> list[_Col
 
 
 def _bends(numbers: Floats) -> Floats:
-    """What a natural cubic spline adds to a line. So the line's slope is that of the whole curve."""
+    """What a natural cubic spline adds to a line. The line's slope is then the whole curve's."""
     from scipy.interpolate import CubicSpline
 
     knots = np.linspace(numbers.min(), numbers.max(), KNOTS)

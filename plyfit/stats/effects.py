@@ -23,6 +23,7 @@ from plyfit.stats.design import (
     complete_rows,
     design_of,
     outcome_values,
+    variable_values,
 )
 from plyfit.stats.formatting import number
 from plyfit.stats.numbers import adjusted, as_people
@@ -82,14 +83,17 @@ def person_numbers(participants: pd.DataFrame) -> np.ndarray:
     return as_people(participants).groupby(PERSON, dropna=False).ngroup().to_numpy()
 
 
-def effect_rows(participants: pd.DataFrame, comparison: Comparison) -> list[dict[str, Any]]:
-    formula = parse_formula(comparison.formula)
+def check_table(participants: pd.DataFrame, formula: Formula) -> None:
     formula.check(list(participants.columns))
     if participants.duplicated(UNIT).any():
         raise PlyfitError(
             "a comparison takes one row for each person and condition: choose one model, and "
             "average its folds"
         )
+
+
+def effect_rows(participants: pd.DataFrame, comparison: Comparison) -> list[dict[str, Any]]:
+    check_table(participants, formula := parse_formula(comparison.formula))
     table = participants.reset_index(drop=True)
     about = {"formula": comparison.formula, "method": comparison.method}
     return [
@@ -110,7 +114,9 @@ def outcome_rows(
         found = list(question.answers(outcome, values[question.rows], notes))
         used = table.loc[question.rows]
         for other, term, pairs in other_references(used, formula) if comparison.pairwise else ():
-            rows = Question(used, other, comparison.method).answers(outcome, values[used.index], notes)
+            rows = Question(used, other, comparison.method).answers(
+                outcome, values[used.index], notes
+            )
             found += [row for row in rows if row["term"] == term and row["levels"] in pairs]
     except Untestable as reason:
         note = f"not tested: {reason}"
@@ -193,9 +199,7 @@ class Question:
         return row | _in_ranks(row, contrast, self._layout.design) if self._is_ranked else row
 
 
-def _remarks_on_row(
-    row: dict[str, Any], strata: Strata, plan: Plan, column: int
-) -> Iterator[str]:
+def _remarks_on_row(row: dict[str, Any], strata: Strata, plan: Plan, column: int) -> Iterator[str]:
     if math.isnan(row["p"]):
         yield f"too few people have the values that a test of {row['contrast']} needs"
     elif row["df"] < _FEWEST_DF:

@@ -16,7 +16,7 @@ from plyfit.stats.terms import Layout
 MOVES_RATIO = 1.5
 """Numbers of moves that differ by this factor can pass for a difference between people."""
 _FAR, _FEW = 2, 0.1
-"""A value is far if its gap to the others is so many times their range, and so few people have it."""
+"""A value is far if its gap to the others is so many times their range, and so few have it."""
 _MOST_CODES = 8
 _MATTERS = 1.5
 """An error variance that is wrong by this factor turns 5% false positives into 11%, or 2%."""
@@ -37,9 +37,12 @@ def obstacle(contrast: Contrast, data: pd.DataFrame, person: NDArray[np.integer]
     return ""
 
 
+def left_out(rows: int, used: int) -> str:
+    return f"{rows - used} of {rows} rows lack a value and are left out" * (used < rows)
+
+
 def on_rows(table: pd.DataFrame, used: pd.Index, variables: list[Variable]) -> Iterator[str]:
-    if missing := len(table) - len(used):
-        yield f"{missing} of {len(table)} rows lack a value and are left out"
+    yield from filter(None, [left_out(len(table), len(used))])
     names = {each.column for each in variables}
     is_rated = "elo" in names and "elo_pool" in table and "elo_pool" not in names
     if is_rated and (pools := table["elo_pool"][used].nunique()) > 1:

@@ -4,15 +4,13 @@ import math
 from typing import Any
 
 from plyfit.errors import PlyfitError
-from plyfit.formula import parse_formula
 from plyfit.provenance import FIT_VERSION, digest
-from plyfit.results.measures import QUALITY, SEARCH
 from plyfit.study.plan import SHORT_SECONDS, Study
 from plyfit.study.statistics import StatisticsPlan
 from plyfit.study.unit_job import CHANGED
 
 # In CPU seconds, for a strong player on a slow node.
-SECONDS_A_MOVE, SECONDS_A_POOLED_UNIT = 0.02, 1.0
+SECONDS_A_MOVE, SECONDS_A_POOLED_UNIT = 0.02, 6.0
 
 
 class PosteriorPlan:
@@ -50,22 +48,13 @@ class PosteriorPlan:
         ]
 
     def files_without_effects(self) -> list[str]:
-        """The posteriors of simulated people, for each comparison of a fitted value."""
-        plan, files = self._statistics, []
-        for number, each in enumerate(plan.comparisons, 1):
-            model, formula = plan.compared_models[number - 1], parse_formula(each.formula)
-            asked = {variable.column for variable in (*formula.outcomes, *formula.predictors)}
-            if model in self.models and asked & {
-                *self._study.models[model].names,
-                *SEARCH,
-                *QUALITY,
-            }:
-                files += [
-                    f"results/artefacts/{number}/{model}/{name}.npz"
-                    for name, unit in self._study.units.items()
-                    if each.experiment in (None, unit.experiment)
-                ]
-        return files
+        """The posteriors of simulated people, for each model that is compared."""
+        return [
+            f"results/artefacts/{model}/{unit}.npz"
+            for model in self.models
+            if model in self._statistics.compared_models
+            for unit in self._study.units
+        ]
 
     def moves_file(self, wildcards: Any) -> str:
         """As `Study.moves_file`."""
@@ -90,8 +79,8 @@ class PosteriorPlan:
         return math.ceil(2 + self._seconds(wildcards) / 60) * 2 ** (attempt - 1)
 
     def pooling_minutes(self, wildcards: Any, attempt: int) -> int:
-        """Likewise for pooling every model, or every comparison."""
-        pools = max(len(self.models), len(self._statistics.comparisons))
+        """Likewise for pooling every model, and reading each question's effects."""
+        pools = len(self.models) + len(self._statistics.comparisons + self._statistics.mediations)
         units = pools * len(self._study.units) * self.settings.draws / 1000
         return math.ceil(10 + units * SECONDS_A_POOLED_UNIT / 60) * 2 ** (attempt - 1)
 

@@ -21,7 +21,7 @@ from plyfit.provenance import digest, file_digest
 from plyfit.report.effects import effects_asked
 from plyfit.report.finished_study import Setup
 from plyfit.results.measures import QUALITY, SEARCH
-from plyfit.stats.settings import Comparison, Mediation, Norms
+from plyfit.stats.settings import Comparison, Mediation, Norms, StatisticsSettings
 from plyfit.study.plan import Study
 
 logger = logging.getLogger(__name__)
@@ -56,6 +56,13 @@ class StatisticsPlan:
         self.mediations = self._checked(settings.mediations, "mediations")
         self.norms = self._checked(settings.norms, "norms")
         self._check_norms()
+        self.questions = StatisticsSettings(
+            comparisons=tuple(self.comparisons),
+            mediations=tuple(self.mediations),
+            norms=tuple(self.norms),
+            correction=settings.correction,
+        )
+        """All that the model of the study depends on."""
         self.compared_models = self.models_of(settings.comparisons)
         """For each comparison, its model as the config names it."""
         self.shows_artefacts = "artefacts" in settings.report_checks

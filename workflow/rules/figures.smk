@@ -14,7 +14,7 @@ LABELS = study.config.report.labels
 EFFECT_TABLES = {
     "participants": "results/participants.parquet",
     "effects": f"results/{'pooled_effects' if study.posterior_models else 'comparisons'}.parquet",
-    "curves": [],
+    "curves": with_posteriors("results/curves.parquet"),
 }
 TARGETS += [*GALLERIES, "results/report.html", "results/methods.txt"]
 
@@ -132,6 +132,7 @@ rule check_figures:
 rule report:
     """Everything on one page, the findings as text, and the methods with their table of priors."""
     input:
+        **{name: f"results/{name}.parquet" for name in POOLED},
         captions=[f"{folder}.json" for folder in GALLERIES],
         moves="results/moves.parquet",
         exclusions="results/exclusions.parquet",
@@ -143,13 +144,9 @@ rule report:
         model_comparison="results/model_comparison.parquet",
         model_selection="results/model_selection.parquet",
         departures="results/departures.parquet",
-        mediation=["results/mediation.parquet"] if statistics.mediations else [],
-        norms=["results/norms.parquet"] if statistics.norms else [],
         intervals=with_posteriors("results/intervals.parquet"),
         model_fit=with_posteriors("results/model_fit.parquet"),
         predictive_checks=with_posteriors("results/predictive_checks.parquet"),
-        population=with_posteriors("results/population.parquet"),
-        pooled_effects=with_posteriors("results/pooled_effects.parquet"),
         artefacts=["results/artefacts.parquet"] if statistics.shows_artefacts else [],
     output:
         page=report("results/report.html", caption="../report/page.rst", category="Findings"),

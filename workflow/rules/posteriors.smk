@@ -1,4 +1,4 @@
-# Moves → a posterior for each unit → intervals, and the study as one model. As with fits, a key in
+# Moves → a posterior for each unit → intervals. As with fits, a key in
 # the file name says what a posterior was made from, so each is made once.
 
 from plyfit.study.posteriors import PosteriorPlan
@@ -6,7 +6,7 @@ from plyfit.study.posteriors import PosteriorPlan
 posteriors = PosteriorPlan(study, statistics)
 
 if posteriors.models:
-    TARGETS += ["results/intervals.csv", "results/population.csv", "results/pooled_effects.csv"]
+    TARGETS += ["results/intervals.csv"]
     TARGETS += [later(posteriors.files, model) for model in posteriors.models]
 
 
@@ -63,60 +63,6 @@ rule intervals:
         "logs/intervals.log",
     benchmark:
         "logs/intervals.tsv"
-    conda:
-        ENVIRONMENT
-    shell:
-        RUN
-
-
-rule population:
-    """Each experiment's means and spreads, and each unit's pooled estimates."""
-    input:
-        posteriors=later(posteriors.files, *study.models),
-        sheet="results/sheet.parquet",
-        # This rule checks that the posteriors compare.
-        intervals="results/statistics/own_intervals.parquet",
-    output:
-        population="results/population.parquet",
-        population_csv=report("results/population.csv", category="Tables"),
-        people="results/statistics/pooled_people.parquet",
-    params:
-        **script("population", comparisons=statistics.comparisons, settings=posteriors.settings),
-    resources:
-        runtime=posteriors.pooling_minutes,
-        mem_mb=posteriors.pooling_megabytes,
-    log:
-        "logs/population.log",
-    benchmark:
-        "logs/population.tsv"
-    conda:
-        ENVIRONMENT
-    shell:
-        RUN
-
-
-rule pooled_effects:
-    """Test the config's formulas in the pooled model."""
-    input:
-        participants="results/participants.parquet",
-        posteriors=later(posteriors.files, *statistics.compared_models),
-    output:
-        effects="results/pooled_effects.parquet",
-        effects_csv=report("results/pooled_effects.csv", category="Tables"),
-    params:
-        **script(
-            "pooled_effects",
-            comparisons=statistics.comparisons,
-            correction=statistics.settings.correction,
-            draws=posteriors.settings.draws // 2,
-        ),
-    resources:
-        runtime=posteriors.pooling_minutes,
-        mem_mb=posteriors.pooling_megabytes,
-    log:
-        "logs/pooled_effects.log",
-    benchmark:
-        "logs/pooled_effects.tsv"
     conda:
         ENVIRONMENT
     shell:

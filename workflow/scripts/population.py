@@ -1,18 +1,18 @@
 from plyfit.fitting.posterior import PosteriorSettings
-from plyfit.population.summary import population_tables
-from plyfit.stats.settings import Comparison
+from plyfit.population.study import pool_study
+from plyfit.stats.settings import StatisticsSettings
 from plyfit.study.job import Job
 from plyfit.study.posterior_job import read_posteriors
 
 
-def main(job: Job, comparisons: list[Comparison], settings: PosteriorSettings) -> None:
-    population, people = population_tables(
+def main(job: Job, statistics: StatisticsSettings, settings: PosteriorSettings) -> None:
+    tables = pool_study(
+        job.read("participants"),
         read_posteriors(job),
-        job.read("sheet"),
-        comparisons,
+        statistics,
         settings.level,
         draws=settings.draws // 2,
         seed=job.seed,
     )
-    job.write("population", population, csv="population_csv")
-    job.write("people", people)
+    for name in tables.keys() & job.output_files:
+        job.write(name, tables[name], csv=f"{name}_csv" if job.outputs(f"{name}_csv") else None)

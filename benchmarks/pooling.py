@@ -1,0 +1,183 @@
+"""Does the model of the study find what was planted, and nothing else?
+
+    python benchmarks/pooling.py FOLDER {planted,null,people,age,cost} [--studies N] [--share K/N]
+
+FOLDER is what bank.py wrote. Planted and null studies are kept there, so a run can be resumed or
+shared between processes. They have shorter chains than a real study, and no repeats.
+"""
+
+import argparse
+import resource
+import time
+from functools import cache
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from bank import MOVED_BY
+from posteriors import table_of
+from scipy.stats import ttest_ind
+
+from plyfit.fitting import Posterior
+from plyfit.population.study import DESCRIPTION, EFFECTS, pool_effects, pool_study
+from plyfit.seeds import derive_seed
+from plyfit.stats.settings import Comparison, StatisticsSettings
+
+DRAWS = 100
+NULLS = [
+    *(("short", name) for name in MOVED_BY),
+    ("far_drop", "planning_depth"),
+    ("far_drop", "lapse_rate"),
+    ("far_depth", "feature_drop"),
+]
+"""The group that is set against `base`, and a quantity in which they do not differ."""
+
+
+class Bank:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.truth = cache(lambda group: pd.concat(map(pd.read_csv, self._files(group))))
+        self.person = cache(lambda group, n: Posterior.load(folder / group / f"{n}.npz"))
+
+    def _files(self, group: str) -> list[Path]:
+        return sorted((self.folder / group).glob("*.csv"), key=lambda path: int(path.stem))
+
+    def people(self, group: str, count: int, turn: int = 0, *labels) -> list[Posterior]:
+        """Successive turns take other people, until the group is used up and shuffled again."""
+        size = len(self.truth(group))
+        deal, place = divmod(turn, size // count)
+        order = np.random.default_rng(derive_seed(deal, group, *labels)).permutation(size)
+        return [self.person(group, n) for n in order[place * count :][:count]]
+
+    def study(self, design: str, group: str, quantity: str, people: int, turn: int) -> pd.DataFrame:
+        """The effect of being in `group`, with the truth and a t test on own estimates."""
+        path = self.folder / "studies" / f"{design}.{group}.{quantity}.{people}.{turn}.parquet"
+        if not path.exists():
+            half, labels = people // 2, (group, quantity, people)
+            posteriors = [p for g in ("base", group) for p in self.people(g, half, turn, *labels)]
+            table = table_of(posteriors).assign(group=np.repeat(["a", "b"], half))
+            asked = [Comparison(formula=f"{quantity} ~ group", model="main")]
+            found = pool_effects(table, posteriors, asked, draws=DRAWS, seed=turn, repeats=False)
+            base, other = (self.truth(each)[quantity] for each in ("base", group))
+            own = table[quantity].to_numpy()
+            path.parent.mkdir(exist_ok=True)
+            found[["outcome", "people", "estimate", "se", "low", "high", "p", "r_hat"]].assign(
+                design=design,
+                group=group,
+                truth=other.mean() - base.mean(),
+                sd=np.sqrt((base.var() + other.var()) / 2),
+                own_estimate=own[half:].mean() - own[:half].mean(),
+                own_p=ttest_ind(own[half:], own[:half]).pvalue,
+            ).to_parquet(path)
+        return pd.read_parquet(path)
+
+
+def planted(bank: Bank, studies: int, share: slice) -> None:
+    plans = list(product(range(studies or 15), (40, 8), MOVED_BY))[share]
+    table = pd.concat(bank.study("planted", q, q, people, turn) for turn, people, q in plans)
+    table = table.assign(
+        studies=1,
+        holds=table.eval("low <= truth <= high"),
+        found=table.eval("low * truth > 0 and high * truth > 0"),
+        t_test=table.eval("own_p < 0.05 and own_estimate * truth > 0"),
+        ratio=table.eval("estimate / truth"),
+        own_ratio=table.eval("own_estimate / truth"),
+        se_in_sds=table.eval("se / sd"),
+        d=table.eval("truth / sd"),
+    )
+    how = dict.fromkeys(["studies", "holds", "found", "t_test"], "sum")
+    how |= {"ratio": ["mean", "sem"]} | dict.fromkeys(["own_ratio", "se_in_sds", "d"], "mean")
+    for by in (["people", "outcome"], ["people"], ["design"]):
+        print(table.groupby(by).agg(how).round(2).to_string())
+
+
+def null(bank: Bank, studies: int, share: slice) -> None:
+    plans = list(product(range(studies or 25), NULLS))[share]
+    table = pd.concat(bank.study("null", *pair, 24, turn) for turn, pair in plans)
+    table = table.assign(
+        studies=1,
+        false_positives=table.eval("low * high > 0"),
+        t_test=table["own_p"] < 0.05,
+        mean_z=table.eval("estimate / se"),
+        d=table.eval("truth / sd"),
+    )
+    how = dict.fromkeys(["studies", "false_positives", "t_test"], "sum")
+    for by in (["group", "outcome"], ["design"]):
+        print(table.groupby(by).agg(how | {"mean_z": "mean", "d": "mean"}).round(2).to_string())
+
+
+def people(bank: Bank, *_) -> None:
+    for group in ("short", "base"):
+        posteriors = bank.people(group, 60)
+        table = table_of(posteriors)
+        found = pool_study(table, posteriors, StatisticsSettings(), draws=250, wanted=[DESCRIPTION])
+        pooled = found["people"].query("quantity == 'planning_depth'")
+        true = bank.truth(group).set_index("participant")["planning_depth"][table["participant"]]
+        errors = {"own": table["planning_depth"], "pooled": pooled["pooled"]}
+        rmse = {name: np.mean((e.to_numpy() - true) ** 2) ** 0.5 for name, e in errors.items()}
+        holds = true.between(pooled["pooled_low"].to_numpy(), pooled["pooled_high"].to_numpy())
+        print(
+            f"{posteriors[0].moves} moves: RMSE of depth {rmse}; intervals hold {holds.mean():.0%}"
+        )
+
+
+def _over_age(bank: Bank, groups: dict[str, int]) -> tuple[pd.DataFrame, list[Posterior]]:
+    """Age and Elo both go with true depth."""
+    posteriors = [each for group, count in groups.items() for each in bank.people(group, count)]
+    table, rng = table_of(posteriors), np.random.default_rng(1)
+    truth = pd.concat(map(bank.truth, groups)).set_index("participant").loc[table["participant"]]
+    depth = truth["planning_depth"].to_numpy()
+    ranks = pd.Series(depth + 1.2 * depth.std() * rng.standard_normal(len(depth))).rank(pct=True)
+    age = (8 + 17 * ranks).round(1)
+    elo = 20 * depth + 5 * age + rng.normal(0, 60, len(depth))
+    print(f"true slope of depth on age in these people: {np.polyfit(age, depth, 1)[0]:.3f}")
+    return table.assign(age=age, elo=elo), posteriors
+
+
+def age(bank: Bank, *_) -> None:
+    table, posteriors = _over_age(bank, {"base": 50, "planning_depth": 50})
+    asked = {"model": "main"}
+    statistics = StatisticsSettings(
+        comparisons=[{"formula": "planning_depth ~ age", **asked}],
+        mediations=[{"cause": "age", "mediator": "planning_depth", "outcome": "elo", **asked}],
+        norms=[{"people": list(table["participant"]), "adjust_for": "age", **asked}],
+    )
+    found = pool_study(table, posteriors, statistics, wanted=[EFFECTS])
+    print(found["pooled_effects"][["contrast", "estimate", "se"]].to_string())
+    print(found["mediation"][["path", "estimate", "se"]].to_string())
+    norms = found["norms"].query("quantity == 'planning_depth'").dropna(subset="percentile")
+    ages = norms.merge(table, on="participant")["age"]
+    for name in ("norm_mean", "norm_median"):
+        print(f"slope of {name}: {np.polyfit(ages, norms[name], 1)[0]:.3f}")
+
+
+def cost(bank: Bank, units: int, _) -> None:
+    groups = dict.fromkeys(["base", *MOVED_BY], (units or 1000) // 4)
+    table, posteriors = _over_age(bank, groups)
+    asked = [{"formula": "planning_depth + feature_drop ~ age", "model": "main"}]
+    started = time.process_time()
+    found = pool_study(table, posteriors, StatisticsSettings(comparisons=asked))
+    megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    print(f"{len(table)} units: {(time.process_time() - started) / 60:.1f} min, {megabytes:.0f} MB")
+    print(found["pooled_effects"].dropna(axis=1).T, found["sampling"].T, sep="\n")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
+    checks = {each.__name__: each for each in (planted, null, people, age, cost)}
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("checks", choices=checks, nargs="+")
+    parser.add_argument("--studies", type=int, help="of each kind; for cost, the units")
+    parser.add_argument("--share", default="1/1", help="run only the Kth of every N studies")
+    arguments = parser.parse_args()
+    first, every = map(int, arguments.share.split("/"))
+    bank = Bank(arguments.folder)
+    for name in arguments.checks:
+        checks[name](bank, arguments.studies, slice(first - 1, None, every))
+
+
+if __name__ == "__main__":
+    main()

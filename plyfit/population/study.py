@@ -1,0 +1,318 @@
+"""A study's questions, all answered from the draws of its one model."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from plyfit.data import UNIT
+from plyfit.fitting.posterior import Posterior
+from plyfit.formula import Formula, Variable, parse_formula
+from plyfit.likelihood.blas import one_thread
+from plyfit.population import diagnostics
+from plyfit.population.artefacts import values_without_effects
+from plyfit.population.curves import curve_rows
+from plyfit.population.draws import SOME_DRAWS, quantities_of
+from plyfit.population.effects import effects_on, finished_rows, regression_rows
+from plyfit.population.estimands import (
+    Estimand,
+    Row,
+    estimate,
+    estimate_from_observed,
+    has_converged,
+    repeat,
+)
+from plyfit.population.mediation import about_mediation, paths_of, regressions_of
+from plyfit.population.norms import Placing
+from plyfit.population.predictors import Block, Predictors, observed_terms
+from plyfit.population.summary import pooled_people, population_rows, sampling_row
+from plyfit.results import population as columns
+from plyfit.results.comparisons import MEDIATION, NORMS
+from plyfit.results.posteriors import POPULATION
+from plyfit.results.tables import KEY
+from plyfit.stats import remarks
+from plyfit.stats.design import Untestable
+from plyfit.stats.effects import check_table, corrected
+from plyfit.stats.settings import Asked, Comparison, Mediation, StatisticsSettings
+
+if TYPE_CHECKING:
+    from plyfit.population.sampler import Sampler
+
+EFFECTS, REPEATS, DESCRIPTION = "effects", "repeats", "description"
+"""What can be read from the model: the questions' answers; their repeats, rivals and curves; the
+population and its people."""
+
+TABLES = {
+    "pooled_effects": list(columns.POOLED_EFFECTS),
+    "rivals": list(columns.POOLED_EFFECTS),
+    "curves": list(columns.CURVES),
+    "mediation": MEDIATION,
+    "norms": NORMS,
+    "population": POPULATION,
+    "sessions": list(columns.SESSIONS),
+    "sampling": list(columns.SAMPLING),
+    "people": columns.POOLED_PEOPLE,
+    "without_effects": None,
+}
+_MOST_EXTENSIONS = 2
+
+
+@dataclass(eq=False)
+class _Task:
+    """One outcome of a comparison, or a mediation."""
+
+    question: Comparison | Mediation
+    about: Row
+    regressions: list[tuple[Variable, Formula]]
+    estimands: list[Estimand] = field(default_factory=list)
+    rows: list[Row] = field(default_factory=list)
+
+    @property
+    def columns(self) -> set[str]:
+        return {v.column for outcome, f in self.regressions for v in (outcome, *f.predictors)}
+
+    def prepare(self, table: pd.DataFrame, fitted: Sequence[str], refusal: str = "") -> None:
+        question, (outcome, formula) = self.question, self.regressions[-1]
+        try:
+            if refusal:
+                raise Untestable(refusal)
+            if isinstance(question, Mediation):
+                self.estimands = [paths_of(question, table, fitted)]
+            else:
+                self.estimands = effects_on(outcome, formula, question, table, fitted)
+        except Untestable as reason:
+            verb = "estimated" if isinstance(question, Mediation) else "tested"
+            self.rows = [{"obstacle": "untestable", "note": f"not {verb}: {reason}"}]
+
+    def finish(self, participants: pd.DataFrame) -> None:
+        asked = len(self.question.rows_of(participants))
+        for estimand in self.estimands:
+            note = remarks.left_out(asked, len(estimand.projections[0].split.rows))
+            rows: Iterable[Row] = estimand.rows
+            if isinstance(self.question, Comparison):
+                rows = finished_rows(estimand, self.question)
+            for row in rows:
+                if row.get("r_hat", 1) > diagnostics.UNCONVERGED:
+                    row["obstacle"] = row["obstacle"] or "not_converged"
+                self.rows.append(row | {"note": "; ".join(filter(None, [note, row["note"]]))})
+
+
+def pool_study(
+    participants: pd.DataFrame,
+    posteriors: Iterable[Posterior],
+    statistics: StatisticsSettings,
+    level: float = 0.95,
+    *,
+    draws: int = 500,
+    seed: int = 0,
+    width: float = 1.0,
+    wanted: Sequence[str] = (EFFECTS, REPEATS, DESCRIPTION),
+) -> dict[str, pd.DataFrame]:
+    """Each of `TABLES`. Each planning model is pooled alone, and so is each experiment, unless a
+    question spans several. `draws` are for each chain."""
+    participants = participants.reset_index(drop=True)
+    by_key = {each.key: each for each in posteriors}
+    own = pd.Series([by_key.get(tuple(key)) for key in participants[KEY].to_numpy()], dtype=object)
+    tasks = list(_tasks(statistics, participants))
+    found: dict[str, list[Row]] = defaultdict(list)
+    with one_thread():
+        for table in _scopes(participants[own.notna()], own, tasks, statistics):
+            scope = _Scope(table, own[table.index].tolist(), tasks, statistics)
+            if any(each.estimands for each in scope.tasks) or DESCRIPTION in wanted:
+                for name, rows in scope.read(wanted, level, draws, seed, width):
+                    found[name] += rows
+    for task in tasks:
+        if not (task.estimands or task.rows):
+            _answer_from_observed(task, participants, seed)
+        task.finish(participants)
+        is_path = isinstance(task.question, Mediation)
+        found["mediation" if is_path else "pooled_effects"] += [task.about | r for r in task.rows]
+    tables = {name: _table(found[name], names) for name, names in TABLES.items()}
+    for name in ("pooled_effects", "rivals"):
+        tables[name] = corrected(tables[name], statistics.correction)
+    return tables
+
+
+def _tasks(statistics: StatisticsSettings, participants: pd.DataFrame) -> Iterator[_Task]:
+    for place, each in enumerate(statistics.comparisons, 1):
+        check_table(each.rows_of(participants), formula := parse_formula(each.formula))
+        about = {"comparison": place, "model": each.model, "experiment": each.experiment or ""}
+        about |= {"formula": each.formula, "method": each.method, "pooled": False}
+        for outcome in formula.outcomes:
+            yield _Task(each, about | {"outcome": str(outcome)}, [(outcome, formula)])
+    for place, path in enumerate(statistics.mediations, 1):
+        yield _Task(path, {"mediation": place} | about_mediation(path), regressions_of(path))
+
+
+def _scopes(
+    table: pd.DataFrame, own: pd.Series, tasks: list[_Task], statistics: StatisticsSettings
+) -> Iterator[pd.DataFrame]:
+    for _, rows in table.groupby("model", sort=False):
+        fitted = set(quantities_of(own[rows.index].tolist()))
+        asked: list[Asked] = [each.question for each in tasks if each.columns & fitted]
+        if any(q.rows_of(rows)["experiment"].nunique() > 1 for q in (*asked, *statistics.norms)):
+            yield rows
+        else:
+            yield from (each for _, each in rows.groupby("experiment", sort=False))
+
+
+class _Scope:
+    """The units that are pooled together, and the questions about them."""
+
+    def __init__(
+        self,
+        table: pd.DataFrame,
+        posteriors: list[Posterior],
+        tasks: list[_Task],
+        statistics: StatisticsSettings,
+    ) -> None:
+        self._table, self._posteriors = table, posteriors
+        self._fitted = fitted = quantities_of(posteriors)
+        self.tasks = [t for t in tasks if t.columns & {*fitted} and len(t.question.rows_of(table))]
+        self._predictors = Predictors(table)
+        for task in self.tasks:
+            task.prepare(table, fitted)
+            for projection in (p for each in task.estimands[:1] for p in each.projections):
+                terms = observed_terms(projection.formula, projection.outcome, fitted)
+                block = Block(projection.split.rows, terms)
+                if projection.quantities and (refusal := self._predictors.add(block)):
+                    task.estimands = []
+                    task.prepare(table, fitted, refusal)
+        self._placings = {
+            place: (placing := Placing(each, table), self._predictors.add(placing.block))
+            for place, each in enumerate(statistics.norms, 1)
+            if len(each.rows_of(table))
+        }
+
+    def read(
+        self, wanted: Sequence[str], level: float, draws: int, seed: int, width: float
+    ) -> Iterator[tuple[str, list[Row]]]:
+        """Sample the model and answer the tasks. It yields the rows of the other tables."""
+        from plyfit.population.sampler import Sampler
+
+        units, fitted = self._predictors.units(), self._fitted
+        sampler = Sampler(self._table, self._posteriors, units, draws, seed, width)
+        estimands = [each for task in self.tasks for each in task.estimands]
+        estimate(estimands, sampler.population)
+        for _ in range(_MOST_EXTENSIONS * (REPEATS in wanted)):
+            if not has_converged(estimands, draws):
+                sampler.extend()
+                estimate(estimands, sampler.population)
+        if REPEATS in wanted:
+            repeat(estimands, sampler)
+            yield from self._beside_the_effects(sampler)
+        for place, (placing, refusal) in self._placings.items():
+            rows = placing.rows(sampler, fitted, level, refusal)
+            yield "norms", [{"norms": place} | row for row in rows]
+        if DESCRIPTION in wanted:
+            population, sessions = population_rows(sampler.population, fitted, level)
+            yield from (("population", population), ("sessions", sessions))
+            yield "sampling", [sampling_row(sampler, self._predictors)]
+            yield "people", pooled_people(sampler, fitted, level).to_dict("records")
+            yield "without_effects", values_without_effects(sampler.population).to_dict("records")
+
+    def _beside_the_effects(self, sampler: "Sampler") -> Iterator[tuple[str, list[Row]]]:
+        """For each comparison on observed predictors, its curves and its other parameters."""
+        by_comparison: dict[int, list[_Task]] = defaultdict(list)
+        for task in self.tasks:
+            predictors = {each.column for each in task.regressions[0][1].predictors}
+            if task.estimands and "comparison" in task.about and not predictors & {*self._fitted}:
+                by_comparison[task.about["comparison"]].append(task)
+        for tasks in by_comparison.values():
+            about, comparison, first = tasks[0].about, tasks[0].question, tasks[0].estimands[0]
+            assert isinstance(comparison, Comparison)
+            outcomes, projection = [each.regressions[0][0] for each in tasks], first.projections[0]
+            rows, formula = projection.split.rows, projection.formula
+            yield (
+                "curves",
+                [about | r for r in curve_rows(sampler.population, rows, formula, outcomes)],
+            )
+            asked = {each.column for each in outcomes}
+            rivals = [
+                estimand
+                for name in self._posteriors[0].prior.names.tolist()
+                if name not in asked and name in self._table
+                for estimand in effects_on(
+                    Variable(name), formula, comparison, self._table, self._fitted
+                )
+            ]
+            estimate(rivals, sampler.population, SOME_DRAWS)
+            yield "rivals", [about | r for each in rivals for r in finished_rows(each, comparison)]
+
+
+def _answer_from_observed(task: _Task, participants: pd.DataFrame, seed: int) -> None:
+    table = task.question.rows_of(participants).reset_index(drop=True)
+    if isinstance(task.question, Comparison):
+        task.rows = regression_rows(table, *task.regressions[0], task.question)
+    else:
+        task.prepare(table, ())
+        for each in task.estimands:
+            estimate_from_observed(each, np.random.default_rng(seed))
+
+
+def _table(rows: list[Row], names: list[str] | None) -> pd.DataFrame:
+    table = pd.DataFrame(rows, columns=names)
+    texts = table.columns.intersection(columns.TEXTS)
+    return table.assign(
+        **{name: table[name].astype(object).fillna("").astype(str) for name in texts}
+    )
+
+
+def pool_effects(
+    participants: pd.DataFrame,
+    posteriors: Sequence[Posterior],
+    comparisons: Sequence[Comparison],
+    correction: str = "holm",
+    *,
+    draws: int = 500,
+    seed: int = 0,
+    width: float = 1.0,
+    repeats: bool = True,
+) -> pd.DataFrame:
+    """The table of pooled effects: each comparison's contrasts, from the model of the study.
+
+    Each of its four chains keeps `draws`. `width` multiplies the scales of the population's prior.
+    Without `repeats`, the effects are not checked under other assumptions, and sampling stops at
+    `draws` however the chains mix.
+    """
+    statistics = StatisticsSettings(comparisons=tuple(comparisons), correction=correction)
+    wanted = (EFFECTS, REPEATS)[: 1 + repeats]
+    tables = pool_study(
+        participants, posteriors, statistics, draws=draws, seed=seed, width=width, wanted=wanted
+    )
+    return tables["pooled_effects"]
+
+
+def population_tables(
+    posteriors: Sequence[Posterior],
+    sheet: pd.DataFrame,
+    comparisons: Sequence[Comparison] = (),
+    level: float = 0.95,
+    *,
+    draws: int = 500,
+    seed: int = 0,
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The mean and SD of each quantity in each experiment; and each unit's pooled estimates.
+
+    A unit is pooled with those like it: in its condition, and in the columns of the `sheet` that
+    the `comparisons` name.
+    """
+    units = pd.DataFrame(
+        dict(zip(KEY, each.key, strict=True)) | each.values().median().to_dict()
+        for each in posteriors
+    )
+    units = units.merge(sheet[[*UNIT, *sheet.columns.difference(units.columns)]], "left", UNIT)
+    asked = [
+        each.model_copy(update={"model": model})
+        for each in comparisons
+        for model in units["model"].unique()
+        if {*each.columns()} <= {*units}
+    ]
+    statistics = StatisticsSettings(comparisons=tuple(asked))
+    tables = pool_study(
+        units, posteriors, statistics, level, draws=draws, seed=seed, wanted=[DESCRIPTION]
+    )
+    return tables["population"], tables["people"]
