@@ -15,13 +15,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from plyfit.population.population import learn_population
 
 from plyfit.data import UNIT, read_moves, suited_to
 from plyfit.fitting import FitSettings, simulate_moves
 from plyfit.fitting.posterior import Posterior, PosteriorSettings, fit_posterior
 from plyfit.models import Model, Positions, get_model
 from plyfit.models.declaration import Declaration
-from plyfit.population.population import learn_population
 from plyfit.population.summary import population_tables
 
 MOVES, STUDY, STUDIES, EFFECT = 150, 30, 100, 1.0

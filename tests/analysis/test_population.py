@@ -5,15 +5,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 import pytest
+from plyfit.population.hierarchy import Hierarchy, Units
+from plyfit.population.pooled import NUMBER_OF_MOVES
 from scipy.linalg import block_diag
 
 from plyfit.data import UNIT
 from plyfit.fitting.posterior import Posterior
 from plyfit.likelihood.prior import Prior
 from plyfit.population.effects import ALL_FREE, TRADE_OFF, pool_effects
-from plyfit.population.hierarchy import Hierarchy, Units
 from plyfit.population.mediation import TO_MEDIATOR, mediate
-from plyfit.population.pooled import NUMBER_OF_MOVES
 from plyfit.population.summary import FEW_PEOPLE, population_tables
 from plyfit.stats.settings import Comparison, Mediation
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from plyfit.population.pooling import pool
 from scipy.special import ndtri
 
 from plyfit.errors import PlyfitError
@@ -17,7 +18,6 @@ from plyfit.measures.reference import simulated_positions
 from plyfit.models import Positions, get_model
 from plyfit.models.parameters import Parameter
 from plyfit.population.effects import NOT_POOLED, mixture_interval, pool_effects
-from plyfit.population.pooling import pool
 from plyfit.results.tables import KEY
 from plyfit.stats.settings import Comparison
 
