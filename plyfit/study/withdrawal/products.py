@@ -77,6 +77,10 @@ def _belongs_to_folder(path: Path) -> bool:
         return path.name.startswith("sub-")
     if path.suffix == ".html":
         return b" against norms</title>" in path.read_bytes()
+    # A figure that is no longer drawn outlasts the captions that listed it.
+    formats = [path.with_suffix(ending) for ending in (".png", ".pdf", ".svg")]
+    if path.is_relative_to(OUTDATED) and all(map(Path.exists, formats)):
+        return True
     captions = path.parent.with_suffix(".json")
     shown = f'"{path.parent.name}/{path.stem}.png"'.encode()
     return path.name == ".snakemake_timestamp" or (
