@@ -138,7 +138,7 @@ _COMPARISONS = {
     for name in _EFFECTS
     if re.fullmatch(
         "comparison|model|experiment|formula|outcome|term|contrast|kind|design|people|low|high|t"
-        "|p_adjusted|effect_kind|method|note|standardised.*|omnibus.*",
+        "|p_adjusted|effect_kind|obstacle|method|note|standardised.*|omnibus.*",
         name,
     )
 } | {
@@ -169,6 +169,7 @@ TABLES: dict[str, Mapping[str, str]] = {
     },
     "pooled_effects": _EFFECTS,
     "artefacts": {"check": "How the effect was estimated again", **_EFFECTS},
+    "rivals": _EFFECTS,
     "curves": population.CURVES,
     "sessions": population.SESSIONS,
     "sampling": population.SAMPLING,

@@ -115,6 +115,7 @@ def test_someone_whose_raw_data_are_gone_is_taken_out_of_the_results(lab, cli):
     theirs += [f"results/outdated/{name}" for name in ("norms/1/x.html", "figures/posteriors.json")]
     theirs += ["results/outdated/figures/posteriors/depth.svg"]
     theirs += [f"results/outdated/figures/comparisons/old.{end}" for end in ("png", "pdf", "svg")]
+    theirs += ["results/pooled_effects.csv", "results/rivals.csv", "results/norms.csv"]
     theirs += ["results/regressors/no_tree_events/sub-Leaving_task-game_events.tsv"]
     theirs += ["results/statistics/no_tree/.cache/trees/0123456789ab.parquet"]
     others = ["results/fits/no_tree/ann.0123456789ab.folds/1.json", "results/puzzles.csv"]

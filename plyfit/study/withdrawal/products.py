@@ -8,6 +8,7 @@ from pathlib import Path
 from plyfit.data import UNIT, safe_name
 from plyfit.data.schema import units_of
 from plyfit.errors import PlyfitError
+from plyfit.results.dictionary import TABLES
 from plyfit.results.tables import read_table
 from plyfit.study import inputs, unit_cache
 from plyfit.study.inventory import RESULTS, has_key
@@ -58,6 +59,7 @@ def _declared(models: list[str]) -> re.Pattern[str]:
     """The outputs and logs that the rules name. The inventory forgets those that are outdated."""
     checks = "recovery|reliability|model_recovery"
     wildcards = {"unit": r"[\w-]+", "comparison": r"\d+", "target": checks}
+    wildcards["name"] = "|".join(TABLES)
     wildcards["model"] = "|".join(map(re.escape, models))
 
     def pattern(name: str) -> str:
