@@ -1,6 +1,6 @@
 """A comparison's effects, read from the model of the study."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from operator import itemgetter
 
 import numpy as np
@@ -8,9 +8,9 @@ import pandas as pd
 
 from plyfit.formula import Formula, Variable
 from plyfit.models.policy import Floats
-from plyfit.population.diagnostics import with_ends
+from plyfit.population.diagnostics import p_of, with_ends
 from plyfit.population.estimands import Estimand, Row, note_failure
-from plyfit.population.projection import Projection
+from plyfit.population.projection import Fit, Projection
 from plyfit.stats import remarks
 from plyfit.stats.effects import other_references, outcome_rows, person_numbers
 from plyfit.stats.settings import Comparison
@@ -68,30 +68,42 @@ def _estimand(projection: Projection, places: Collection[int], comparison: Compa
     return Estimand([projection], lambda coefficients: coefficients[0][..., columns], rows)
 
 
-def finished_rows(estimand: Estimand, comparison: Comparison) -> Iterator[Row]:
-    """Its rows with their sizes, and with the test of each whole term."""
-    (fit,), terms = estimand.fits, [*map(itemgetter("term", "design"), estimand.rows)]
-    for row, draws, term in zip(estimand.rows, estimand.draws.T, terms, strict=True):
-        if row["kind"] == "difference":
-            sizes, kind = draws / fit.residual_sd, "d"
-        else:
-            explained = draws * fit.own_sd[:, row["column"]]
-            sizes, kind = explained / np.hypot(explained, fit.residual_sd), "partial r"
-        row |= with_ends("effect_size", sizes) | {"effect_kind": kind}
-        row |= with_ends("standardised", draws * fit.standardised[:, row["column"]])
-        row["t"] = row["estimate"] / row["se"]
-        row |= _omnibus(estimand.draws[:, [each == term for each in terms]], row["p"])
-        if limit := comparison.negligible.get(row["outcome"]):
-            row |= {"negligible": limit, "share_negligible": (abs(draws) < limit).mean()}
-        yield row
+def finished_rows(estimands: Sequence[Estimand], comparison: Comparison) -> Iterator[Row]:
+    """One outcome's rows, term by term, with their sizes and the test of each whole term."""
+    term_of = itemgetter("term", "design")
+    terms = [*map(term_of, estimands[0].rows)]
+    for term in dict.fromkeys(terms):
+        is_own = np.array([each == term for each in terms])
+        omnibus = _omnibus(estimands[0].draws[:, is_own])
+        for estimand in estimands:
+            for row, draws in zip(estimand.rows, estimand.draws.T, strict=True):
+                if term_of(row) == term:
+                    yield row | omnibus | _sizes(row, draws, estimand.fits[0], comparison)
 
 
-def _omnibus(draws: Floats, alone: float) -> Row:
+def _sizes(row: Row, draws: Floats, fit: Fit, comparison: Comparison) -> Row:
+    if row["kind"] == "difference":
+        sizes, kind = draws / fit.residual_sd, "d"
+    else:
+        explained = draws * fit.own_sd[:, row["column"]]
+        sizes, kind = explained / np.hypot(explained, fit.residual_sd), "partial r"
+    found = {
+        "t": row["estimate"] / row["se"],
+        "effect_kind": kind,
+        **with_ends("effect_size", sizes),
+    }
+    found |= with_ends("standardised", draws * fit.standardised[:, row["column"]])
+    if limit := comparison.negligible.get(row["outcome"]):
+        found |= {"negligible": limit, "share_negligible": (abs(draws) < limit).mean()}
+    return found
+
+
+def _omnibus(draws: Floats) -> Row:
     """Wald's test on the posterior's mean and covariance."""
     from scipy.special import chdtrc
 
     if (count := draws.shape[1]) == 1:
-        return {"omnibus_df1": 1, "omnibus_p": alone}
+        return {"omnibus_df1": 1, "omnibus_p": p_of(draws)}
     scores = draws.mean(axis=0) / draws.std(axis=0)
     distance = scores @ np.linalg.pinv(np.corrcoef(draws.T)) @ scores
     return {"omnibus_df1": count, "omnibus_p": max(chdtrc(count, distance), 1 / len(draws))}
@@ -110,19 +122,18 @@ def regression_rows(
         ends = stdtr(row["df"], (np.array([-limit, limit]) - row["estimate"]) / row["se"])
         row |= {"negligible": limit, "share_negligible": ends[1] - ends[0]}
     clear = {key(row): row for row in tested if row["p"] < 0.05 and not row["obstacle"]}
-    weakest: dict[tuple[str, ...], Row] = {}
-    for each in np.unique(person) if clear else ():
-        others = table[person != each].reset_index(drop=True)
-        for row in outcome_rows(others, outcome, formula, comparison):
-            if (
-                "p" in row
-                and key(row) in clear
-                and row["p"] > weakest.get(key(row), {"p": -1})["p"]
-            ):
-                weakest[key(row)] = row | {"left_out": table["participant"][person == each].iloc[0]}
-    for name, without in weakest.items():
-        row = clear[name]
-        row |= {"one_person": without["estimate"], "left_out": without["left_out"]}
-        row |= {f"one_person_{end}": without[end] for end in ("low", "high")}
-        note_failure(row, "one_person")
+    for estimand in effects_on(outcome, formula, comparison, table, ()) if clear else ():
+        (projection,) = estimand.projections
+        influence = projection.fit({}, np.ones(projection.people)).influence
+        for asked in (each for each in estimand.rows if key(each) in clear):
+            row = clear[key(asked)]
+            is_kept = person != (row["estimate"] * influence[:, asked["column"]]).argmax()
+            again = outcome_rows(
+                table[is_kept].reset_index(drop=True), outcome, formula, comparison
+            )
+            without = next((each for each in again if "p" in each and key(each) == key(row)), {})
+            row |= {f"one_person_{end}": without.get(end, np.nan) for end in ("low", "high")}
+            row["one_person"] = without.get("estimate", np.nan)
+            row["left_out"] = table["participant"][~is_kept].iloc[0]
+            note_failure(row, "one_person")
     return rows

@@ -51,7 +51,7 @@ def paths_of(question: Mediation, table: pd.DataFrame, fitted: Collection[str]) 
         Projection(table, known.index, *each, fitted, in_both_ways=numbers) for each in regressions
     ]
     simple, whole = projections[-2].split, projections[-1].split
-    if simple.people.count < (needed := len(whole.design.contrasts) + _FEWEST_SPARE):
+    if simple.people.count < (needed := len(whole.design.contrasts) + 1 + _FEWEST_SPARE):
         raise Untestable(
             f"it takes {needed} people, and only {simple.people.count} have all values"
         )

@@ -9,8 +9,11 @@ from typing import Any, NamedTuple
 
 STOPPING = "stopping_prob"
 
-COEFFICIENT_SD = 1.0
-"""Of the prior of the centre, and of an effect between groups or over two SDs of a predictor."""
+CENTRE_SD = 1.0
+"""Of the prior of the population's centre: as wide as a person's prior."""
+EFFECT_SD = 2.0
+"""Of the prior of a difference between groups, or over two SDs of a predictor. Groups can lie at
+opposite ends of a person's prior, and a narrower one shrinks what moves barely show."""
 SPREAD_PRIOR = (2.0, 3.0)
 """The shape and rate of the gamma prior of each SD."""
 LKJ = 2.0
@@ -19,8 +22,8 @@ TAILS_PRIOR = (2.0, 0.1)
 """The shape and rate of the gamma prior of the degrees of freedom, less 2 (Juárez and Steel)."""
 NON_PLANNERS_PRIOR = (-3.0, 1.5)
 """The mean and SD of the prior of the log odds that someone does not plan."""
-SPREAD_EFFECT_SD = 0.25
-"""Of the prior of a predictor's effect on the logarithm of people's spread."""
+NON_PLANNER_EFFECT_SD, SPREAD_EFFECT_SD = 1.0, 0.25
+"""Of the priors of a predictor's effect on those log odds, and on the log of people's spread."""
 
 
 class Units(NamedTuple):
@@ -68,11 +71,11 @@ def model(units: Units, log_likelihoods: Any, stopping: Any, assumed: Assumption
 
     size, columns, width = len(stopping), units.predictors.shape[1], assumed.width
     priors = {
-        "centre": dist.Normal(0, COEFFICIENT_SD * width).expand([size]),
-        "effects": dist.Normal(0, COEFFICIENT_SD * width).expand([size, columns]),
+        "centre": dist.Normal(0, CENTRE_SD * width).expand([size]),
+        "effects": dist.Normal(0, EFFECT_SD * width).expand([size, columns]),
         "spread_effects": dist.Normal(0, SPREAD_EFFECT_SD * width).expand([columns]),
         "non_planners": dist.Normal(*NON_PLANNERS_PRIOR),
-        "non_planner_effects": dist.Normal(0, COEFFICIENT_SD * width).expand([columns]),
+        "non_planner_effects": dist.Normal(0, NON_PLANNER_EFFECT_SD * width).expand([columns]),
         "tails": dist.Gamma(*TAILS_PRIOR),
     }
     draw = {name: sample(name, prior) for name, prior in priors.items()}

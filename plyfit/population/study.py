@@ -88,16 +88,16 @@ class _Task:
             self.rows = [{"obstacle": "untestable", "note": f"not {verb}: {reason}"}]
 
     def finish(self, participants: pd.DataFrame) -> None:
-        asked = len(self.question.rows_of(participants))
-        for estimand in self.estimands:
-            note = remarks.left_out(asked, len(estimand.projections[0].split.rows))
-            rows: Iterable[Row] = estimand.rows
-            if isinstance(self.question, Comparison):
-                rows = finished_rows(estimand, self.question)
-            for row in rows:
-                if row.get("r_hat", 1) > diagnostics.UNCONVERGED:
-                    row["obstacle"] = row["obstacle"] or "not_converged"
-                self.rows.append(row | {"note": "; ".join(filter(None, [note, row["note"]]))})
+        if not self.estimands:
+            return
+        first, asked = self.estimands[0], len(self.question.rows_of(participants))
+        note, rows = remarks.left_out(asked, len(first.projections[0].split.rows)), first.rows
+        if isinstance(self.question, Comparison):
+            rows = list(finished_rows(self.estimands, self.question))
+        for row in rows:
+            if row.get("r_hat", 1) > diagnostics.UNCONVERGED:
+                row["obstacle"] = row["obstacle"] or "not_converged"
+            self.rows.append(row | {"note": "; ".join(filter(None, [note, row["note"]]))})
 
 
 def pool_study(
@@ -191,13 +191,15 @@ class _Scope:
         self, wanted: Sequence[str], level: float, draws: int, seed: int, width: float
     ) -> Iterator[tuple[str, list[Row]]]:
         """Sample the model and answer the tasks. It yields the rows of the other tables."""
+        from plyfit.population.chains import CHAINS
         from plyfit.population.sampler import Sampler
 
         units, fitted = self._predictors.units(), self._fitted
-        sampler = Sampler(self._table, self._posteriors, units, draws, seed, width)
         estimands = [each for task in self.tasks for each in task.estimands]
+        draws = draws if estimands else min(draws, SOME_DRAWS // CHAINS)
+        sampler = Sampler(self._table, self._posteriors, units, draws, seed, width)
         estimate(estimands, sampler.population)
-        for _ in range(_MOST_EXTENSIONS * (REPEATS in wanted)):
+        for _ in range(_MOST_EXTENSIONS):
             if not has_converged(estimands, draws):
                 sampler.extend()
                 estimate(estimands, sampler.population)
@@ -232,15 +234,13 @@ class _Scope:
             )
             asked = {each.column for each in outcomes}
             rivals = [
-                estimand
+                effects_on(Variable(name), formula, comparison, self._table, self._fitted)
                 for name in self._posteriors[0].prior.names.tolist()
                 if name not in asked and name in self._table
-                for estimand in effects_on(
-                    Variable(name), formula, comparison, self._table, self._fitted
-                )
             ]
-            estimate(rivals, sampler.population, SOME_DRAWS)
-            yield "rivals", [about | r for each in rivals for r in finished_rows(each, comparison)]
+            estimate([each for own in rivals for each in own], sampler.population, SOME_DRAWS)
+            found = (row for own in rivals for row in finished_rows(own, comparison))
+            yield "rivals", [about | row for row in found]
 
 
 def _answer_from_observed(task: _Task, participants: pd.DataFrame, seed: int) -> None:
@@ -275,8 +275,7 @@ def pool_effects(
     """The table of pooled effects: each comparison's contrasts, from the model of the study.
 
     Each of its four chains keeps `draws`. `width` multiplies the scales of the population's prior.
-    Without `repeats`, the effects are not checked under other assumptions, and sampling stops at
-    `draws` however the chains mix.
+    Without `repeats`, the effects are not checked under other assumptions.
     """
     statistics = StatisticsSettings(comparisons=tuple(comparisons), correction=correction)
     wanted = (EFFECTS, REPEATS)[: 1 + repeats]

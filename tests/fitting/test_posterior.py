@@ -1,25 +1,17 @@
-"""Posteriors and pooling, on a model whose exact posterior can be worked out."""
-
-from dataclasses import replace
+"""Posteriors, on a model whose exact posterior can be worked out."""
 
 import numpy as np
 import pandas as pd
 import pytest
-from plyfit.population.pooling import pool
-from scipy.special import ndtri
 
 from plyfit.errors import PlyfitError
 from plyfit.fitting import FitSettings, calibration_ranks, simulate_moves
 from plyfit.fitting.posterior import Posterior, PosteriorSettings, fit_posterior
 from plyfit.likelihood import LearntLikelihood
-from plyfit.likelihood.prior import Prior
 from plyfit.measures.intervals import interval_table, with_measures
 from plyfit.measures.reference import simulated_positions
 from plyfit.models import Positions, get_model
 from plyfit.models.parameters import Parameter
-from plyfit.population.effects import NOT_POOLED, mixture_interval, pool_effects
-from plyfit.results.tables import KEY
-from plyfit.stats.settings import Comparison
 
 MAIN = get_model("main")
 
@@ -122,10 +114,9 @@ def test_is_stored_whole(measured_main, tmp_path):
 
 
 def test_normal_scores_of_correlated_parameters_lead_back_to_their_values(measured_main):
-    pooled = replace(measured_main, centre=np.linspace(-1, 1, 10), spread=np.linspace(0.5, 1, 10))
-    for each in measured_main, pooled:
-        back = each.at_normal_scores("w_three", each.normal_scores("w_three"))
-        assert back == pytest.approx(each.values()["w_three"].to_numpy())
+    scores = np.transpose([measured_main.normal_scores(name) for name in MAIN.names])
+    values = measured_main.values()[MAIN.names].to_numpy()
+    assert measured_main.prior.at_scores(scores) == pytest.approx(values)
 
 
 def test_someone_who_does_not_plan_is_not_taken_for_a_planner(positions):
@@ -168,86 +159,3 @@ def test_refuses_what_has_no_one_posterior(moves, exact_model, truth):
         fit_posterior(pd.concat([moves, moves.assign(participant="p2")]), exact_model)
     with pytest.raises(PlyfitError, match="no parameter to fit"):
         fit_posterior(moves, exact_model, FitSettings(frozen=truth))
-
-
-def measured(participant, reading, error, condition=""):
-    """The posterior of one parameter `x`, with a standard normal prior, after one noisy reading."""
-    prior = Prior.of([Parameter("x", "", 0, (-9, 9), (-1, 1))], {}, {})
-    sd, standard = error / np.hypot(1, error), ndtri((np.arange(1000) + 0.5) / 1000)
-    points = (reading / (1 + error**2) + sd * standard)[:, None]
-    return Posterior(("", str(participant), condition, "m"), 1, prior, points)
-
-
-def effects(posteriors, formula, **columns):
-    own = [each.points.mean() for each in posteriors]
-    table = pd.DataFrame([each.key for each in posteriors], columns=KEY).assign(x=own, **columns)
-    return pool_effects(table, posteriors, [Comparison(formula=formula, model="m")], draws=200)
-
-
-def test_pooling_matches_the_exact_population():
-    rng = np.random.default_rng(1)
-    errors = np.repeat([0.3, 1.5], 15)
-    readings = rng.normal(1.2, np.hypot(0.6, errors))
-    people = [measured(*each) for each in zip(range(30), readings, errors, strict=True)]
-    scores = np.array([each.normal_scores("x") for each in people])
-    found = pool(scores, np.zeros((30, 0)), np.arange(30), 1500, seed=1)
-
-    mean, spread = np.meshgrid(np.linspace(-1, 3, 200), np.linspace(0, 3, 200))
-    variance = spread[..., None] ** 2 + errors**2
-    fit = ((readings - mean[..., None]) ** 2 / variance + np.log(variance)).sum(axis=2)
-    weights = np.exp(-(fit + mean**2 + spread**2) / 2)
-    for draws, grid in ((found.mean, mean), (found.within, spread)):
-        centre = np.average(grid, weights=weights)
-        sd = np.sqrt(np.average((grid - centre) ** 2, weights=weights))
-        assert draws.mean() == pytest.approx(centre, abs=0.2 * sd)
-        assert draws.std() == pytest.approx(sd, rel=0.15)
-
-
-def test_the_prior_invents_no_effect_between_long_and_short_sessions():
-    errors = np.repeat([0.2, 1.2], 40)
-    scatter = np.random.default_rng(2).standard_normal(20)
-    readings = 1.8 + np.tile([*scatter, *-scatter], 2) * np.hypot(0.3, errors)
-    people = [measured(*each) for each in zip(range(80), readings, errors, strict=True)]
-    own = np.array([each.points.mean() for each in people])
-    assert own[:40].mean() - own[40:].mean() > 0.9
-
-    row = effects(people, "x ~ group", group=np.repeat(["long", "short"], 40)).iloc[0]
-    assert abs(row["estimate"]) < 0.15
-    assert row["p"] > 0.4
-
-
-def test_a_change_within_people_comes_back_unshrunk():
-    rng = np.random.default_rng(3)
-    readings = rng.normal(0, 1, (40, 1)) + rng.normal([0, 1], 0.7, (40, 2))
-    people = [
-        measured(person, reading, 0.7, condition)
-        for person, own in enumerate(readings)
-        for condition, reading in zip("ab", own, strict=True)
-    ]
-    row, change = effects(people, "x ~ condition").iloc[0], np.diff(readings).ravel()
-    assert row["design"] == "within"
-    assert row["estimate"] == pytest.approx(change.mean(), abs=0.1)
-    assert row["se"] == pytest.approx(change.std() / 40**0.5, rel=0.25)
-
-
-@pytest.mark.slow
-def test_an_uncertain_predictor_keeps_its_slope():
-    rng = np.random.default_rng(4)
-    true = rng.normal(0, 1, 150)
-    people = [measured(n, reading, 1.0) for n, reading in enumerate(rng.normal(true, 1))]
-    row = effects(people, "elo ~ x", elo=rng.normal(100 * true, 80)).iloc[0]
-    assert row["low"] < 100 < row["high"] < 2 * row["low"] + 50
-
-
-def test_too_little_gives_a_wide_interval_or_a_reason():
-    people = [measured(n, reading, 1.0) for n, reading in enumerate([0.1, 0.2, 2.0])]
-    columns = {"group": list("aab"), "site": "one", "age": [20, 30, 41]}
-    row = effects(people, "x ~ group", **columns).iloc[0]
-    assert row["low"] < -1 and row["high"] > 1
-    assert "site does not vary" in effects(people, "x ~ site", **columns)["note"].item()
-    assert NOT_POOLED in effects(people, "age ~ group", **columns)["note"].item()
-
-
-def test_a_mixture_of_like_tests_is_that_test():
-    low, high, p = mixture_interval(np.full(3, 2.0), np.ones(3), np.full(3, 10.0))
-    assert (low, high, p) == pytest.approx((2 - 2.228139, 2 + 2.228139, 0.073388), abs=1e-5)

@@ -146,7 +146,7 @@ def test_from_moves_to_a_report_with_intervals(lab, cli):
     assert others["best_fit"].tolist() == pytest.approx(folds.tolist())
 
     pooled, plain = (pd.read_csv(f"results/{n}.csv") for n in ("pooled_effects", "comparisons"))
-    assert list(pooled) == list(plain)
+    assert pooled["pooled"].tolist() == [True, False]
     assert (pooled["se"] != plain["se"]).tolist() == [True, False]
 
     report = Path("results/report.html").read_text(encoding="utf-8")
@@ -166,12 +166,12 @@ def test_fits_without_cross_validation_have_other_names_and_the_same_posteriors(
     assert set(fits).isdisjoint(lab.plan().fit_files("no_tree"))
 
 
-def test_only_comparisons_of_fitted_values_are_simulated_without_effects(lab):
+def test_one_study_without_effects_serves_all_comparisons(lab):
     asked = {"comparisons": ["elo ~ moves", "elo ~ lapse_rate"], "report_checks": "artefacts"}
     lab.configure(posterior=True, statistics=asked)
     study = lab.plan()
     files = PosteriorPlan(study, StatisticsPlan(study)).files_without_effects()
-    assert files == [f"results/artefacts/2/no_tree/{name}.npz" for name in ("ann", "bob")]
+    assert files == [f"results/artefacts/no_tree/{name}.npz" for name in ("ann", "bob")]
     with pytest.raises(PlyfitError, match="report_checks: artefacts needs"):
         planned(lab, posterior=False, statistics=asked)
 
@@ -198,7 +198,7 @@ def test_a_planted_effect_goes_in_the_simulated_study_and_the_report_tells_both_
     assert 0 < wider["estimate"] != real["estimate"]
     report = Path("results/report.html").read_text(encoding="utf-8")
     assert "Is it an artefact?" in report
-    assert ("A finding depends on the prior" in report) == (wider["p_adjusted"] >= 0.05)
+    assert wider["estimate"] == real["wider_prior"]
 
 
 @pytest.mark.slow
