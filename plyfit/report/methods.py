@@ -117,10 +117,11 @@ def _data(results: Results) -> Iterator[str]:
     )
     in_games = moves[moves["condition"] != PUZZLES]
     counts = {name: in_games[name].nunique() for name in ("experiment", "condition")}
-    design = [counted(count, name) for name, count in counts.items() if count > 1]
+    # Experiments name their conditions as they like, so no count runs over several.
+    design = [counted(count, name) for name, count in counts.items() if count > 1][:1]
     yield (
         f"We analysed {len(moves):,} move{'s' * (len(moves) != 1)} by {who}"
-        + (f" in {listed(design)}" if design else "")
+        + (f" in {design[0]}" if design else "")
         + f", who played {board.k}-in-a-row on a board of {board.columns} columns and "
         f"{board.rows} rows{' with gravity' if board.gravity else ''}."
     )
