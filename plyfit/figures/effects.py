@@ -73,10 +73,14 @@ def effect_marks(
     )
     if len(by) > 1 or (by and data[by[0]].dtype != "category"):
         return pd.DataFrame(columns=MARKS)
+    if curves is not None and not by:
+        # A predictor that interacts with a factor has a curve for each of its levels alone.
+        partners = curves.loc[curves["predictor"] == across.column, "by"].tolist()
+        by = [each for each in formula.predictors if each.column in partners][:1]
     population = pd.DataFrame() if curves is None else _curve_of(curves, across, by)
     x, degree = data[across], _degree(across, formula)
     is_levels = x.dtype == "category"
-    if not is_levels and (len(population) or across.function in ("poly", "s", "I")):
+    if not is_levels and (len(population) or across.function in ("poly", "s")):
         across = Variable(across.column)
         x = pd.to_numeric(table[across.column])
     people = table[UNIT].assign(person=person, group=data[by[0]] if by else "", x=x, y=values)
@@ -114,6 +118,8 @@ def _ends(table: pd.DataFrame, variable: Variable) -> pd.DataFrame:
 
 def _degree(variable: Variable, formula: Formula) -> int:
     """Of the polynomial to draw through the panel of `variable`."""
+    if variable.function == "I":
+        return 1
     same = [each for each in formula.predictors if each.column == variable.column]
     return max(3 if each.function == "s" else each.power for each in same)
 

@@ -26,7 +26,8 @@ def codes_in(cells: pd.Series) -> list[str]:
 
 
 def is_clear(rows: pd.DataFrame) -> bool:
-    return bool(rows[["p_adjusted", "omnibus_p_adjusted"]].lt(ALPHA).any(axis=None))
+    as_a_whole = rows["omnibus_p_adjusted"].lt(ALPHA) & rows["omnibus_df1"].gt(1)
+    return bool((rows["p_adjusted"].lt(ALPHA) | as_a_whole).any())
 
 
 def predictors_of(effect: Effect) -> str:
@@ -56,7 +57,7 @@ def sentence(effect: Effect, rows: pd.DataFrame, curve: pd.DataFrame | None = No
     return f"{outcome.subject} {text}."
 
 
-def _failing(rows: pd.DataFrame) -> str:
+def failing(rows: pd.DataFrame) -> str:
     ways = [REPEATS[code] for code in codes_in(rows["fails"])]
     return f", but this does not hold {listed(ways, 'or')}" if ways else ""
 
@@ -81,7 +82,7 @@ def _of_one(effect: Effect, row: pd.Series, where: str) -> str:
         return f"{claim} {evidence}, and within ±{limit} with a probability of {share}"
     if is_directed and not row["p_adjusted"] < ALPHA:
         evidence += ", which is not clear after correction for several tests"
-    return f"{claim} {evidence}{_failing(row.to_frame().T)}"
+    return f"{claim} {evidence}{failing(row.to_frame().T)}"
 
 
 def _levels(effect: Effect, row: pd.Series) -> tuple[str, str]:
@@ -145,7 +146,7 @@ def _of_several(effect: Effect, rows: pd.DataFrame, where: str) -> str:
     clear = rows[rows["p_adjusted"] < ALPHA].sort_values("estimate", key=abs, ascending=False)
     whole = _as_a_whole(effect, rows, where)
     if clear.empty:
-        return whole + f", though no single contrast is clear{_failing(rows)}" * is_clear(rows)
+        return whole + f", though no single contrast is clear{failing(rows)}" * is_clear(rows)
     stated = clear[: _MOST_CONTRASTS if len(clear) <= _MOST_CONTRASTS else 1]
     lead = f"depends on {predictors_of(effect)}: "
     parts = [_of_one(effect, row, "") for _, row in stated.iterrows()]
@@ -155,13 +156,15 @@ def _of_several(effect: Effect, rows: pd.DataFrame, where: str) -> str:
 
 def _of_curve(effect: Effect, rows: pd.DataFrame, where: str, curve: pd.DataFrame | None) -> str:
     """A polynomial's coefficients mean nothing to a reader, so its ends stand in for them."""
-    bends, slopes = rows[rows["kind"] == "bend"], rows[rows["kind"] != "bend"]
+    powers = [str(term[0]) for term in effect.terms if term[0].function == "I"]
+    is_bend = rows["kind"].eq("bend") | rows["term"].isin(powers)
+    bends, slopes = rows[is_bend], rows[~is_bend]
     shape = ""
     if bends["p_adjusted"].count():
         most = bends.loc[[bends["p_adjusted"].idxmin()]]
         p, corrected = most[["p", "p_adjusted"]].iloc[0]
         verb = "bends" if corrected < ALPHA else "does not clearly bend"
-        shape = f"; the curve {verb} ({p_text(p, corrected)}){_failing(most)}"
+        shape = f"; the curve {verb} ({p_text(p, corrected)}){failing(most)}"
     if effect.predictors[0].function == "s" and len(slopes) == 1:
         if slopes["p"].iloc[0] < ALPHA or not is_clear(rows):
             return _of_one(effect, slopes.iloc[0], f"{where} overall") + shape
@@ -177,4 +180,4 @@ def _of_curve(effect: Effect, rows: pd.DataFrame, where: str, curve: pd.DataFram
             f"{outcome.amount(to_known_digits(at)[0])} at {along.amount(number(at['value']))}"
             for _, at in points.iterrows()
         )
-    return _as_a_whole(effect, rows, where) + course + _failing(slopes) + shape
+    return _as_a_whole(effect, rows, where) + course + failing(slopes) + shape

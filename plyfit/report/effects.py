@@ -29,11 +29,10 @@ class Effect:
 
     @property
     def is_curve(self) -> bool:
-        bends = (each.power > 1 or each.function == "s" for term in self.terms for each in term)
-        return len(self.terms) > 1 or any(bends)
+        return len(self.terms) > 1 or any(each.function in ("poly", "s") for each in self.terms[0])
 
     def label(self, variable: Variable) -> Label:
-        is_raw = variable.function in ("poly", "s", "I")
+        is_raw = self.is_curve and variable != self.outcome
         return label_of(variable.column if is_raw else variable, self.comparison.experiment)
 
     def rows_in(self, table: pd.DataFrame, any_outcome: bool = False) -> pd.DataFrame:

@@ -50,7 +50,11 @@ def findings(results: Results) -> list[Finding]:
         return []
     found = [
         *_of_comparisons(results),
-        *(Finding("", text) for text in of_mediation(results.mediation)),
+        *(
+            Finding("", text, is_headline=not codes_in(rows["obstacle"]))
+            for _, rows in results.mediation.groupby("mediation")
+            for text in of_mediation(rows)
+        ),
         *(Finding("", text) for text in of_norms(results.norms)),
         *_of_depth(results),
         *(Finding("", text) for text in of_sessions(results.sessions)),
@@ -100,7 +104,11 @@ def _with_scope(text: str, about: pd.Series, results: Results) -> str:
 def _trust(results: Results, effect: Effect, rows: pd.DataFrame) -> Iterator[str]:
     first, formula = rows.iloc[0], parse_formula(effect.comparison.formula)
     own = [each.column for each in effect.predictors]
-    others = dict.fromkeys(effect.label(v).name for v in formula.predictors if v.column not in own)
+    others = dict.fromkeys(
+        label_of(v.column, first["experiment"]).name
+        for v in formula.predictors
+        if v.column not in own
+    )
     yield (
         f"It rests on {counted(int(rows['people'].max()), 'participant')}"
         + (f", and is adjusted for {listed(others)}." if others else ".")
@@ -124,6 +132,7 @@ def _trust(results: Results, effect: Effect, rows: pd.DataFrame) -> Iterator[str
             )
         else:
             yield "An effect that is not clear may still exist."
+    # The rows of the wider prior have no p value.
     if len(simulated := effect.rows_in(results.artefacts).dropna(subset="p")):
         yield (
             "A study simulated without this effect shows one, so it may be an artefact."

@@ -36,6 +36,10 @@ REFERENCES = {
         "open-source collaborative ecosystem of behavioral experiments. Journal of Open Source "
         "Software, 8(85), 5351. doi:10.21105/joss.05351"
     ),
+    "Phan et al., 2019": (
+        "Phan, D., Pradhan, N., & Jankowiak, M. (2019). Composable effects for flexible and "
+        "accelerated probabilistic programming in NumPyro. arXiv:1912.11554"
+    ),
     "Rigoux et al., 2014": (
         "Rigoux, L., Stephan, K. E., Friston, K. J., & Daunizeau, J. (2014). Bayesian model "
         "selection for group studies – revisited. NeuroImage, 84, 971–985. "

@@ -8,7 +8,9 @@ import pandas as pd
 from plyfit.data.context import counted
 from plyfit.population.mediation import INDIRECT, TOTAL
 from plyfit.population.norms import NOT_PLACED
+from plyfit.report.claims import codes_in, failing
 from plyfit.results.labels import label_of
+from plyfit.results.population import OBSTACLES
 from plyfit.stats.formatting import listed, to_known_digits
 
 CLEAR = 0.95
@@ -81,6 +83,10 @@ def of_mediation(table: pd.DataFrame) -> Iterator[str]:
         if not about["path"]:
             yield f"Mediation {place} was {about['note']}."
             continue
+        if obstacles := codes_in(rows["obstacle"]):
+            why = listed(OBSTACLES[code] for code in obstacles)
+            yield f"Mediation {place} gives no finding for “{contrast}”: {why}."
+            continue
         total = rows[rows["path"] == TOTAL].iloc[0]
         indirect = {row["mediator"]: row for _, row in rows[rows["path"] == INDIRECT].iterrows()}
         cause, outcome = (
@@ -96,7 +102,7 @@ def of_mediation(table: pd.DataFrame) -> Iterator[str]:
             f"{outcome.name} through {listed(names.values())}: {_with_interval(whole)} of the "
             f"whole {outcome.amount(to_known_digits(total)[0])} {step}"
             + f", with {listed(parts)}" * (len(parts) > 1)
-            + "."
+            + f"{failing(rows[rows['path'] == INDIRECT])}."
             + " That alone does not show a cause." * bool(is_clear)
         )
 

@@ -2,10 +2,15 @@
 
 from collections.abc import Iterator
 
+import pandas as pd
+
 from plyfit.data.context import counted
+from plyfit.formula import parse_formula
+from plyfit.population import model
 from plyfit.report.finished_study import Results
 from plyfit.results.labels import label_of
 from plyfit.results.population import REPEATS
+from plyfit.stats.design import KNOTS
 from plyfit.stats.formatting import listed
 
 METHODS = {
@@ -22,13 +27,87 @@ CORRECTIONS = {
 
 
 def describe_population(results: Results) -> Iterator[str]:
-    if len(results.sampling):
-        yield "Participants were then pooled in one hierarchical model."
+    """The model of the study, with the parts that this study has."""
+    if (pooled := results.sampling).empty:
+        return
+    apart = ["model"] * (pooled["model"].nunique() > 1)
+    apart += ["experiment"] * bool(pooled["model"].duplicated().any())
+    has_predictors, has_others = pooled["predictors"].ne("").any(), pooled["non_planners"].count()
+    yield (
+        "Participants were then pooled in a hierarchical model of their moves"
+        + (f", one for each {listed(apart)}." if apart else ".")
+        + " In the coordinates in which a participant's prior is standard normal, parameters were "
+        "the population's mean plus correlated, Student-t offsets for each participant"
+        + " and each of their conditions" * bool(pooled["units"].gt(pooled["people"]).any())
+        + "."
+    )
+    for _, each in pooled[pooled["predictors"] != ""].iterrows():
+        terms, slopes = (
+            _labels(each[name], each["experiment"]) for name in ("predictors", "own_slopes")
+        )
+        yield (
+            f"{_whose(each, pooled, 'For {}, the', 'The')} mean and the log of the spread were "
+            f"linear in {terms}"
+            + f", and each participant had their own slope on {slopes}" * bool(slopes)
+            + "."
+        )
+    if has_others:
+        yield "A mixture allowed for participants who do not plan."
+    priors = {
+        f"N(0, {model.CENTRE_SD:g}) for the mean": True,
+        f"N(0, {model.EFFECT_SD:g}) for the effect of a group or of two SDs of a predictor": has_predictors,
+        f"N(0, {model.SPREAD_EFFECT_SD:g}) for its effect on the log spread": has_predictors,
+        "Gamma({:g}, {:g}) for SDs".format(*model.SPREAD_PRIOR): True,
+        f"LKJ({model.LKJ:g}) for correlations": True,
+        "Gamma({:g}, {:g}) for the degrees of freedom beyond two".format(*model.TAILS_PRIOR): True,
+        "N({:g}, {:g}) for the log odds of not planning".format(
+            *model.NON_PLANNERS_PRIOR
+        ): has_others,
+        f"N(0, {model.NON_PLANNER_EFFECT_SD:g}) for effects on those": has_others
+        and has_predictors,
+    }
+    used = listed(text.replace("(-", "(−") for text, is_used in priors.items() if is_used)
+    yield f"Priors, by mean and SD or by shape and rate, were {used}."
 
 
 def describe_sampling(results: Results) -> Iterator[str]:
-    for _, each in results.sampling.iterrows():
-        yield f"We kept {each['draws']:,} draws from {counted(each['chains'], 'chain')}."
+    if (pooled := results.sampling).empty:
+        return
+    yield (
+        "The hierarchical model was sampled by Hamiltonian Monte Carlo in NumPyro (Phan et al., "
+        "2019), on a surrogate of each participant's log-likelihood that was refitted during "
+        "warm-up."
+    )
+    for _, each in pooled.iterrows():
+        yield (
+            f"{_whose(each, pooled, 'For {}, we', 'We')} kept {each['draws']:,} draws from "
+            f"{each['chains']} chains, after {each['warm_up']} of warm-up each, with "
+            f"{counted(each['divergences'], 'divergence')}; the surrogate's error had an SD of "
+            f"{each['surrogate_error']:.2f} nats in the median, and "
+            f"{each['worst_surrogate_error']:.2f} at most."
+        )
+    if len(effects := results.effects.dropna(subset="r_hat")):
+        yield (
+            f"Over the effects, R-hat was at most {effects['r_hat'].max():.3f}, and the effective "
+            f"sample size at least {effects['ess'].min():,.0f}."
+        )
+
+
+def _labels(terms: str, experiment: str) -> str:
+    names = [
+        " × ".join(label_of(name, experiment).name for name in term.split(":"))
+        for term in terms.split(" + ")
+    ]
+    return listed(names) if terms else ""
+
+
+def _whose(row: pd.Series, pooled: pd.DataFrame, frame: str, alone: str) -> str:
+    names = [
+        f"{name} {row[name]}"
+        for name in ("model", "experiment")
+        if pooled[name].nunique() > 1 and row[name]
+    ]
+    return frame.format(" in ".join(names)) if names else alone
 
 
 def describe_tests(results: Results) -> Iterator[str]:
@@ -51,14 +130,17 @@ def describe_tests(results: Results) -> Iterator[str]:
             )
         formulas.setdefault(how, []).append(f"“{each['formula']}”")
     yield from (f"We tested {listed(names)}{how}." for how, names in formulas.items())
+    predictors = (v for each in set(tested["formula"]) for v in parse_formula(each).predictors)
+    if any(each.function == "s" for each in predictors):
+        yield f"A term s() is a natural cubic spline with {KNOTS} evenly spaced knots."
     if len(pooled):
         yield (
             "A pooled effect is the coefficient of the formula in a large "
             "population simulated from each draw. We report its posterior median and central 95% "
             "interval; its p value is twice the posterior probability of the other sign."
         )
-    if repeats := [how for code, how in REPEATS.items() if pooled[code].count()]:
-        yield f"Where they applied, estimates were repeated {listed(repeats)}."
+    if repeats := [how for code, how in REPEATS.items() if tested[code].count()]:
+        yield f"Where it could matter, an effect was estimated again {listed(repeats)}."
     if len(results.rivals):
         yield "To find rival explanations, the same terms were tested on every other parameter."
     if len(results.artefacts):
@@ -123,23 +205,28 @@ def describe_model_comparison(results: Results) -> Iterator[str]:
 def describe_questions(results: Results) -> Iterator[str]:
     for _, rows in results.mediation.dropna(subset="p").groupby("mediation"):
         each = rows.loc[rows["mediator"].str.len().idxmax()]
-        cause, outcome, *through = (
-            label_of(name, each["experiment"]).name
-            for name in (each["cause"], each["outcome"], *each["mediator"].split(" + "))
+        cause, through, outcome, others = (
+            _labels(each[name], each["experiment"])
+            for name in ("cause", "mediator", "outcome", "adjusted_for")
+        )
+        draws = (
+            "of the hierarchical model"
+            if rows["r_hat"].count()
+            else "from their sampling distributions"
         )
         yield (
-            f"The indirect effect of {cause} on {outcome} through {listed(through)} was the "
+            f"The indirect effect of {cause} on {outcome} through {through} was the "
             f"product of two regression slopes {each['design']} participants"
-            + f", adjusted for {each['adjusted_for']}" * bool(each["adjusted_for"])
-            + ", taken at each draw."
+            + f", adjusted for {others}" * bool(others)
+            + f", taken at each draw {draws}."
         )
     placed = results.norms.dropna(subset="percentile").drop_duplicates("norms")
     for place, group in placed[["norms", "norm_group"]].to_numpy():
         terms = results.setup.statistics.norms[place - 1].adjust_for
         yield (
-            "Percentiles were taken against the other participants"
+            "Percentiles were taken, in each draw, among simulated people like the participants"
             + f" for whom {group}" * bool(group)
             + (f", adjusted for {listed(label_of(each).name for each in terms)}." if terms else ".")
         )
     if len(results.sessions):
-        yield "A measure's stability is the correlation of its true values between sessions."
+        yield "A measure's stability is the correlation of its true values between conditions."

@@ -165,11 +165,11 @@ def effects(rows: pd.DataFrame) -> Table:
 
 
 def repeats(rows: pd.DataFrame) -> Table:
-    """Each pooled effect's diagnostics, and its estimate under each of `REPEATS`."""
-    rows = rows[rows["pooled"] & rows["p"].notna()]
+    """Each effect's diagnostics, and its estimate under each of `REPEATS`."""
+    rows = rows.dropna(subset=["r_hat", *REPEATS], how="all")
     table = rows.assign(
         outcome=titles(rows, "outcome"),
-        r_hat=rows["r_hat"].map("{:.3f}".format),
+        r_hat=rows["r_hat"].map("{:.3f}".format, na_action="ignore").astype(object),
         ess=rows["ess"].astype(float).round(),
     )
     headers = {"outcome": "Outcome", "contrast": "Contrast", **varying(rows, "design")}

@@ -1,6 +1,7 @@
 """A finding's figure shows what its sentence states, and its CSV what the figure shows."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -43,6 +44,14 @@ def test_without_a_curve_the_line_has_the_stated_slope(study, pooled):
     results = pooled(study("score ~ planning_depth + age"))
     x, y = first_figure(results).figure.axes[0].lines[0].get_data()
     assert np.diff(y) / np.diff(x) == pytest.approx(results.pooled_effects["estimate"][0])
+
+
+def test_a_predictor_that_interacts_gets_the_curve_of_each_level(study, pooled):
+    results = pooled(study("planning_depth ~ age * group"))
+    curves = results.curves.query("predictor == 'age'").assign(by="group")
+    curves = pd.concat([curves.assign(by_level=level) for level in ("old", "young")])
+    marks = first_figure(replace(results, curves=curves)).data
+    assert set(marks.query("mark == 'population'")["group"]) == {"old", "young"}
 
 
 def test_an_obstacle_leaves_only_the_people(study, pooled):

@@ -9,6 +9,7 @@ import pytest
 from plyfit.report.adequacy import adequacy
 from plyfit.report.findings import findings
 from plyfit.report.page import render_report
+from plyfit.report.questions import of_mediation
 from plyfit.results.labels import label_of, labelled
 from plyfit.stats.formatting import to_known_digits
 
@@ -116,6 +117,29 @@ def test_an_artefact_is_told(by_age, pooled):
     for columns, said in (SLOPE, "may be an artefact"), (NOTHING, "shows none"):
         checked = replace(results, artefacts=results.pooled_effects.assign(**columns))
         assert said in " ".join(findings(checked)[0].trust)
+
+
+@pytest.mark.parametrize(
+    ("codes", "said"),
+    [
+        (
+            {},
+            "through lapse rate: 0.25 (95% interval 0.14 to 0.35) of the whole 0.25 points per",
+        ),
+        ({"fails": "wider_prior"}, "does not hold under a population prior"),
+        ({"obstacle": "not_converged"}, "gives no finding for “per unit of age”: the sampler's"),
+    ],
+)
+def test_a_mediation_is_worded_from_its_codes(codes, said):
+    about = {"mediation": 1, "cause": "age", "mediator": "lapse_rate", "outcome": "elo"}
+    about |= {"contrast": "per unit of age", "experiment": "", "fails": "", "obstacle": ""}
+    (text,) = of_mediation(pd.DataFrame(about | SLOPE | codes | {"path": ["indirect", "total"]}))
+    assert said in text
+
+
+def test_a_spline_has_its_overall_slope_and_its_bend(study):
+    text = findings(study("planning_depth ~ s(age)"))[0].sentence
+    assert "moves per year of age overall (95%" in text and "curve does not clearly bend" in text
 
 
 def test_what_cannot_be_tested_says_why(study):

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from plyfit.population import model
 from plyfit.provenance import __version__
 from plyfit.report.adequacy import adequacy
 from plyfit.report.findings import findings
@@ -57,7 +58,16 @@ def results(request, study, pooled):
         rivals=made.pooled_effects[:2].assign(
             outcome="lapse_rate", estimate=lambda t: t["estimate"] * 1.1
         ),
-        mediation=paths.assign(**about, experiment="", design="between", adjusted_for="", p=0.01),
+        mediation=paths.assign(
+            **about,
+            experiment="",
+            design="between",
+            adjusted_for="",
+            p=0.01,
+            obstacle="",
+            fails="",
+            r_hat=1.0,
+        ),
     )
 
 
@@ -97,6 +107,8 @@ def test_each_number_of_the_methods_is_a_setting_or_a_count(results):
         [setup.fit.folds] * results.has_folds,
         [len(results.reference), len(results.predictive_checks), len(results.pooled_effects)],
         results.sampling.select_dtypes("number"),
+        results.pooled_effects[["r_hat", "ess"]],
+        *(getattr(model, name) for name in dir(model) if re.search("_SD|_PRIOR|LKJ", name)),
     ]
     text = " ".join(methods_paragraphs(results))
     assert not untraced(text, *known)
