@@ -46,8 +46,8 @@ def describe_population(results: Results) -> Iterator[str]:
             _labels(each[name], each["experiment"]) for name in ("predictors", "own_slopes")
         )
         yield (
-            f"{_whose(each, pooled, 'For {}, the', 'The')} mean and the log of the spread were "
-            f"linear in {terms}"
+            f"{_whose(each, pooled, 'For {}, the', 'The')} mean and the log of the spread "
+            f"depended on {terms}"
             + f", and each participant had their own slope on {slopes}" * bool(slopes)
             + "."
         )
@@ -55,7 +55,7 @@ def describe_population(results: Results) -> Iterator[str]:
         yield "A mixture allowed for participants who do not plan."
     priors = {
         f"N(0, {model.CENTRE_SD:g}) for the mean": True,
-        f"N(0, {model.EFFECT_SD:g}) for the effect of a group or of two SDs of a predictor": has_predictors,
+        f"N(0, {model.EFFECT_SD:g}) for an effect (of a group, or two SDs)": has_predictors,
         f"N(0, {model.SPREAD_EFFECT_SD:g}) for its effect on the log spread": has_predictors,
         "Gamma({:g}, {:g}) for SDs".format(*model.SPREAD_PRIOR): True,
         f"LKJ({model.LKJ:g}) for correlations": True,
