@@ -1,10 +1,9 @@
-"""Does a planted difference in planning depth come back from `fast` fits, or from pooling?
+"""Does a planted difference in planning depth come back from `fast` fits?
 
-    python benchmarks/fitting_recovery.py REFERENCE_DIR [--people N] [--pooled FOLDER]
+    python benchmarks/fitting_recovery.py REFERENCE_DIR [--people N]
 
 Two simulated groups play the positions of the same real participants, with the model's typical
 parameters but different stopping probabilities. Each person is then fitted on all their moves.
-With --pooled, their posteriors are kept in FOLDER and pooled instead.
 """
 
 import argparse
@@ -12,28 +11,14 @@ from collections.abc import Mapping
 from pathlib import Path
 
 import pandas as pd
-from posteriors import kept_posteriors, table_of
 from search import benchmark_positions
 
 from plyfit.data import read_moves
 from plyfit.fitting import ALL_MOVES, fit_moves, simulate_moves
 from plyfit.models import get_model
-from plyfit.population.effects import pool_effects
 from plyfit.seeds import derive_seed
-from plyfit.stats.settings import Comparison
 
 STOPPING_PROB = {"shallow": 0.1, "deep": 0.005}
-
-
-def pooled(moves: pd.DataFrame, folder: Path, reference: Path) -> pd.DataFrame:
-    """The pooled differences, with the two groups taken as different people."""
-    moves = moves.assign(participant=moves["condition"] + moves["participant"])
-    posteriors = kept_posteriors(moves, folder, reference)
-    formula = "planning_depth + feature_drop + lapse_rate ~ C(condition, shallow)"
-    found = pool_effects(
-        table_of(posteriors), posteriors, [Comparison(formula=formula, model="main")]
-    )
-    return found[["outcome", "contrast", "estimate", "low", "high", "p", "note"]]
 
 
 def main() -> None:
@@ -42,7 +27,6 @@ def main() -> None:
     )
     parser.add_argument("reference", type=Path)
     parser.add_argument("--people", type=int, default=12, help="in each group")
-    parser.add_argument("--pooled", type=Path)
     arguments = parser.parse_args()
 
     model, positions = get_model("main"), benchmark_positions(arguments.reference)
@@ -57,10 +41,6 @@ def main() -> None:
         group: simulate_moves(moves, model, truth, derive_seed(0, group)).assign(condition=group)
         for group, truth in truths.items()
     }
-    if arguments.pooled:
-        print(f"planted {depth(truths['deep']) - depth(truths['shallow']):.2f}")
-        print(pooled(pd.concat(played.values()), arguments.pooled, arguments.reference).to_string())
-        return
 
     groups = {}
     for group, truth in truths.items():

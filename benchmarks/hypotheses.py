@@ -15,14 +15,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from plyfit.population.population import learn_population
 
 from plyfit.data import UNIT, read_moves, suited_to
 from plyfit.fitting import FitSettings, simulate_moves
 from plyfit.fitting.posterior import Posterior, PosteriorSettings, fit_posterior
 from plyfit.models import Model, Positions, get_model
 from plyfit.models.declaration import Declaration
-from plyfit.population.summary import population_tables
+from plyfit.population.study import population_tables
 
 MOVES, STUDY, STUDIES, EFFECT = 150, 30, 100, 1.0
 SPREADS = {"stopping_prob": (0.03, 0.9), "feature_drop": (0.2, 0.3), "w_three": (3.5, 0.2)}
@@ -72,9 +71,8 @@ def formulas(folder: Path, real: pd.DataFrame, count: int, effort: float) -> Non
     rng, alarms = np.random.default_rng(0), 0
     for seed in range(STUDIES):
         drawn = [found[each] for each in rng.choice(count, STUDY, replace=False)]
-        # The last parameter, in coordinates that share its zero.
-        centres = learn_population(drawn, np.arange(STUDY), 500, seed).centres[:, -1]
-        alarms += abs(centres.mean()) > 1.96 * centres.std()
+        table, _ = population_tables(drawn, pd.DataFrame(columns=UNIT), seed=seed)
+        alarms += table.set_index("quantity").loc["stopping_prob_by_noise", "p"] < 0.05
     print(f"a useless column has an effect in {alarms} of {STUDIES} studies")
 
 

@@ -1,6 +1,6 @@
 """Does the model of the study find what was planted, and nothing else?
 
-    python benchmarks/pooling.py FOLDER {planted,null,people,age,cost} [--studies N] [--share K/N]
+    python benchmarks/pooling.py FOLDER CHECK... [--studies N] [--share K/N]
 
 FOLDER is what bank.py wrote. Planted and null studies are kept there, so a run can be resumed or
 shared between processes. They have shorter chains than a real study, and no repeats.
@@ -16,11 +16,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from bank import MOVED_BY
-from posteriors import table_of
 from scipy.stats import ttest_ind
 
+from plyfit.analysis import interval_table
 from plyfit.fitting import Posterior
 from plyfit.population.study import DESCRIPTION, EFFECTS, pool_effects, pool_study
+from plyfit.results.tables import KEY
 from plyfit.seeds import derive_seed
 from plyfit.stats.settings import Comparison, StatisticsSettings
 
@@ -32,6 +33,14 @@ NULLS = [
     ("far_depth", "feature_drop"),
 ]
 """The group that is set against `base`, and a quantity in which they do not differ."""
+
+
+def table_of(posteriors: list[Posterior]) -> pd.DataFrame:
+    """A participants table of their medians."""
+    return pd.DataFrame(
+        dict(zip(KEY, each.key, strict=True)) | each.values().median().to_dict()
+        for each in posteriors
+    )
 
 
 class Bank:
@@ -107,6 +116,16 @@ def null(bank: Bank, studies: int, share: slice) -> None:
         print(table.groupby(by).agg(how | {"mean_z": "mean", "d": "mean"}).round(2).to_string())
 
 
+def intervals(bank: Bank, *_) -> None:
+    """Of each person alone."""
+    for group in ("short", "base"):
+        truth = bank.truth(group).melt("participant", var_name="quantity", value_name="truth")
+        table = interval_table(bank.people(group, 200), 0.9).merge(truth)
+        table = table.assign(holds=table["truth"].between(table["low"], table["high"]))
+        table = table.assign(width=table["high"] - table["low"])
+        print(group, table.groupby("quantity")[["holds", "width"]].mean().round(3), sep="\n")
+
+
 def people(bank: Bank, *_) -> None:
     for group in ("short", "base"):
         posteriors = bank.people(group, 60)
@@ -167,7 +186,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
-    checks = {each.__name__: each for each in (planted, null, people, age, cost)}
+    checks = {each.__name__: each for each in (planted, null, intervals, people, age, cost)}
     parser.add_argument("folder", type=Path)
     parser.add_argument("checks", choices=checks, nargs="+")
     parser.add_argument("--studies", type=int, help="of each kind; for cost, the units")

@@ -96,6 +96,15 @@ class Posterior:
         before, after = self.from_the_prior(quantity), self.measure(quantity, self.points)
         return ndtri((np.searchsorted(before, after) + 0.5) / (len(before) + 1))
 
+    def at_normal_scores(self, quantity: str, scores: Floats) -> Floats:
+        """The values that have these `normal_scores`."""
+        from scipy.special import ndtr
+
+        if quantity in self.prior.names:
+            every = scores[:, None].repeat(len(self.prior), axis=1)
+            return self.prior.at_scores(every)[:, self.prior.index(quantity)]
+        return np.quantile(self.from_the_prior(quantity), ndtr(scores))
+
     def quantity(self, name: str, points: Floats) -> Floats:
         """One parameter or measure at `points`."""
         return self.quantities([name], points)[name]

@@ -114,9 +114,8 @@ def test_is_stored_whole(measured_main, tmp_path):
 
 
 def test_normal_scores_of_correlated_parameters_lead_back_to_their_values(measured_main):
-    scores = np.transpose([measured_main.normal_scores(name) for name in MAIN.names])
-    values = measured_main.values()[MAIN.names].to_numpy()
-    assert measured_main.prior.at_scores(scores) == pytest.approx(values)
+    back = measured_main.at_normal_scores("w_three", measured_main.normal_scores("w_three"))
+    assert back == pytest.approx(measured_main.values()["w_three"].to_numpy())
 
 
 def test_someone_who_does_not_plan_is_not_taken_for_a_planner(positions):

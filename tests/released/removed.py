@@ -15,7 +15,10 @@ REMOVED: dict[str, list[str]] = {
     "Posterior.design": ["* lacks design", "plyfit.fitting:Posterior: design is gone"],
     "Posterior.centre": ["plyfit.fitting:Posterior* lacks centre", "*Posterior: centre is gone"],
     "Posterior.spread": ["plyfit.fitting:Posterior* lacks spread", "*Posterior: spread is gone"],
-    "Posterior.at_normal_scores": ["* lacks at_normal_scores"],
+    **{
+        name: [f"results/{table}.parquet lacks {name}" for table in ("pooled_effects", "artefacts")]
+        for name in ("df", "omnibus_f", "omnibus_df2")
+    },
     "Posterior": ["plyfit.fitting:Posterior: the position of *"],
     "Policy.expect_hits": ["*expect_hits*"],
     "Policy.lapse_slopes": ["*lapse_slopes*"],
