@@ -112,7 +112,7 @@ def _block(data: Data, start: Any, variances: Any, step: Any, seed: Any, warm_up
     energy = partial(potential_energy, model, data, {})
     begin, advance = hmc(lambda position: energy(named(position)), algo="HMC")
     key, jitter = jax.random.split(jax.random.key(seed))
-    lengths = jax.random.uniform(jitter, BLOCK, minval=_TRAJECTORY[0], maxval=_TRAJECTORY[1])
+    lengths = jax.random.uniform(jitter, [BLOCK], minval=_TRAJECTORY[0], maxval=_TRAJECTORY[1])
     with numpyro.validation_enabled(False):
         state = begin(
             start,

@@ -51,7 +51,7 @@ def people_like(population: Population, units: Units, names: Sequence[str]) -> d
     rows = np.linspace(0, len(units.person) - 1, min(len(units.person), _PEOPLE // 2)).astype(int)
     copies = 2 * (_PEOPLE // 2 // len(rows))
     person = np.arange(len(rows))
-    apart = Units(*(each[rows] for each in units[:3]), person, person)
+    apart = Units._make([*(each[rows] for each in units[:3]), person, person])
     studies = list(population.studies(names, SOME_DRAWS, apart, copies))
     return {name: np.array([each[name].ravel() for each in studies]) for name in names}
 

@@ -40,7 +40,7 @@ def effects_on(
 
 
 def _estimand(projection: Projection, places: Collection[int], comparison: Comparison) -> Estimand:
-    split, rows = projection.split, []
+    split, rows = projection.split, list[Row]()
     for place in places:
         _, contrast, _, design = split.columns[place]
         data, term = split.design.data, contrast.variables
@@ -118,7 +118,8 @@ def regression_rows(
     key, person = itemgetter("term", "contrast", "design"), person_numbers(table)
     rows = [row | {"pooled": False} for row in outcome_rows(table, outcome, formula, comparison)]
     tested = [row for row in rows if np.isfinite(row.get("p", np.nan))]
-    for row in tested if (limit := comparison.negligible.get(str(outcome))) else ():
+    limit = comparison.negligible.get(str(outcome), 0)
+    for row in tested if limit else ():
         ends = stdtr(row["df"], (np.array([-limit, limit]) - row["estimate"]) / row["se"])
         row |= {"negligible": limit, "share_negligible": ends[1] - ends[0]}
     clear = {key(row): row for row in tested if row["p"] < 0.05 and not row["obstacle"]}

@@ -71,7 +71,7 @@ def _fits(
                     coefficients=projection.resampled(fit, *normals), influence=np.zeros(0)
                 )
             )
-    stacked = {p: Fit(*map(np.array, zip(*fits, strict=True))) for p, fits in found.items()}
+    stacked = {p: Fit._make(map(np.array, zip(*fits, strict=True))) for p, fits in found.items()}
     return [[stacked[p] for p in each.projections] for each in estimands]
 
 

@@ -41,7 +41,7 @@ class Units(NamedTuple):
 
     def offset_shapes(self, has_sessions: bool = False) -> dict[str, tuple[int, ...]]:
         """How many offsets there are at each level."""
-        people, units, slopes = len(self.first_unit), *self.slopes.shape
+        people, (units, slopes) = len(self.first_unit), self.slopes.shape
         shapes: dict[str, tuple[int, ...]] = {"person": (people,)}
         if has_sessions or people < units:
             shapes["session"] = (units,)

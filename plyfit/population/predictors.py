@@ -181,8 +181,6 @@ def imagined(
         # A covariate with a slope in each way moves along the first, where most of its variance is.
         first = {each.place: n for n, each in reversed(list(enumerate(split.columns)))}
         shifts = (np.array(others) - real)[..., list(first)] @ slopes[list(first.values())]
-    people, columns = People(units.person[places]), units.predictors.shape[1]
-    return [
-        Units(*np.hsplit(known + shift, [columns, 2 * columns]), people.of_row, people.first_row)
-        for shift in shifts
-    ]
+    people, ends = People(units.person[places]), np.array([1, 2]) * units.predictors.shape[1]
+    moved = (np.hsplit(known + shift, ends) for shift in shifts)
+    return [Units._make([*each, people.of_row, people.first_row]) for each in moved]

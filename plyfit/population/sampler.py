@@ -58,7 +58,7 @@ class Sampler:
         rough = np.ones(len(posteriors), bool)
         for _ in range(_MOST_REFITS):
             points = self._rng.permutation(self.population.own_points())
-            for unit in np.flatnonzero(rough):
+            for unit in np.flatnonzero(rough).tolist():
                 own = self._surrogates[unit], posteriors[unit], points[:, unit]
                 self._surrogates[unit] = Surrogate.refitted(*own, self._rng)
             self._warm_up()
@@ -129,7 +129,7 @@ class Sampler:
         points[::16] = without_planning(points[::16], first.prior.names == STOPPING)
 
         def merged(name: str) -> Emulator:
-            pairs = zip(asked, points, strict=True)
+            pairs = zip(asked.tolist(), points, strict=True)
             outputs = np.vstack([self.posteriors[n].measures[name](at[None]) for n, at in pairs])
             return emulate(points, outputs, np.ones(_KNOTS))
 

@@ -277,7 +277,9 @@ def pool_effects(
     Each of its four chains keeps `draws`. `width` multiplies the scales of the population's prior.
     Without `repeats`, the effects are not checked under other assumptions.
     """
-    statistics = StatisticsSettings(comparisons=tuple(comparisons), correction=correction)
+    statistics = StatisticsSettings.model_validate(
+        {"comparisons": comparisons, "correction": correction}
+    )
     wanted = (EFFECTS, REPEATS)[: 1 + repeats]
     tables = pool_study(
         participants, posteriors, statistics, draws=draws, seed=seed, width=width, wanted=wanted
