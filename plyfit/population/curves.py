@@ -7,24 +7,27 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from plyfit.formula import Formula, Variable
+from plyfit.formula import Variable
 from plyfit.models.policy import Floats
 from plyfit.population.diagnostics import interval
 from plyfit.population.draws import SOME_DRAWS, Population
 from plyfit.population.estimands import Row
 from plyfit.population.model import Units
 from plyfit.population.predictors import imagined
+from plyfit.population.projection import Projection
 from plyfit.results.population import CENTILES
-from plyfit.stats.design import outcome_values, variable_values
+from plyfit.stats.design import variable_values
 
 _GRID, _PEOPLE = 11, 384
 
 
-def curve_rows(
-    population: Population, rows: pd.Index, formula: Formula, outcomes: Sequence[Variable]
-) -> Iterator[Row]:
-    """`formula`'s predictors are all observed, and the `outcomes` fitted."""
-    table = population.table.loc[rows]
+def curve_rows(population: Population, projections: Sequence[Projection]) -> Iterator[Row]:
+    """For several fitted outcomes on the same observed predictors."""
+    rows, formula = projections[0].split.rows, projections[0].formula
+    table, names = population.table.loc[rows], [each.outcome.column for each in projections]
+    (as_they_are,) = imagined(population.table, population.units, rows, formula, [{}])
+    is_scaled = any(each.outcome.function == "scale" for each in projections)
+    whole = people_like(population, as_they_are, names) if is_scaled else None
     for variable in {each.column: each for each in formula.predictors}.values():
         partners = (other for term in formula.terms if variable in term for other in term)
         by = next((p for p in partners if p != variable and _levels(table, p) is not None), None)
@@ -35,15 +38,14 @@ def curve_rows(
         ]
         everyone = imagined(population.table, population.units, rows, formula, changes)
         for ((value, level), (_, by_level)), units in zip(places, everyone, strict=True):
-            people = people_like(population, units, [each.column for each in outcomes])
+            people = people_like(population, units, names)
             about = {"predictor": variable.column, "value": np.nan if level else float(value)}
             about |= {"level": level, "by": by.column if by else "", "by_level": by_level}
-            for outcome in outcomes:
-                own = people[outcome.column]
-                flat = outcome_values(pd.DataFrame({outcome.column: own.ravel()}), outcome)
-                yield (
-                    about | {"outcome": str(outcome)} | _summary(flat.to_numpy().reshape(own.shape))
+            for projection, name in zip(projections, names, strict=True):
+                own = projection.transformed(
+                    projection.outcome, people[name], (whole or people)[name]
                 )
+                yield about | {"outcome": str(projection.outcome)} | _summary(own)
 
 
 def people_like(population: Population, units: Units, names: Sequence[str]) -> dict[str, Floats]:

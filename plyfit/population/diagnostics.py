@@ -10,6 +10,7 @@ LARGEST_R_HAT, FULL_DRAWS = 1.01, 500
 that are asked for fewer draws cannot reach it, and are held to proportionally less."""
 UNCONVERGED = 1.05
 """An effect with a larger R-hat gives no headline."""
+_TAIL = (0.01, 0.16)
 
 
 def interval(draws: Floats, level: float = 0.95) -> list[float]:
@@ -22,12 +23,16 @@ def with_ends(name: str, draws: Floats, level: float = 0.95) -> dict[str, float]
 
 
 def p_of(draws: Floats) -> float:
-    """Twice the share on the lesser side of 0. A narrow kernel spreads each draw, since a few
-    thousand cannot count a small share. It is never less than one draw's."""
-    from scipy.special import ndtr
+    """Twice the share on the lesser side of 0. Too few draws lie in the outer hundredth to count
+    that share, so there the tail goes on as a normal one."""
+    from scipy.special import ndtr, ndtri
 
-    below = ndtr(-draws / (0.1 * draws.std())).mean()
-    return float(max(2 * min(below, 1 - below), 1 / draws.size))
+    ordered = np.sort(draws * (np.sign(np.median(draws)) or 1))
+    outer, inner = np.quantile(ordered, _TAIL)
+    if outer <= 0:
+        return min(2 * float(np.interp(0, ordered, np.linspace(0, 1, len(ordered)))), 1)
+    scores = ndtri(_TAIL)
+    return 2 * float(ndtr(scores[0] - outer * np.ptp(scores) / (inner - outer)))
 
 
 def diagnostics(draws: Floats, chains: int) -> dict[str, float]:

@@ -12,6 +12,7 @@ from plyfit.population.diagnostics import p_of, with_ends
 from plyfit.population.estimands import Estimand, Row, note_failure
 from plyfit.population.projection import Fit, Projection
 from plyfit.stats import remarks
+from plyfit.stats.design import Untestable
 from plyfit.stats.effects import other_references, outcome_rows, person_numbers
 from plyfit.stats.settings import Comparison
 
@@ -28,13 +29,9 @@ def effects_on(
     projection = Projection(table, rows, outcome, formula, fitted, comparison.method)
     used = table.loc[projection.split.rows]
     found = [_estimand(projection, range(len(projection.split.columns)), comparison)]
-    for other, term, pairs in other_references(used, formula) if comparison.pairwise else ():
+    for other, is_new in other_references(used, formula) if comparison.pairwise else ():
         again = Projection(table, used.index, outcome, other, fitted, comparison.method)
-        places = [
-            place
-            for place, (_, contrast, *_) in enumerate(again.split.columns)
-            if contrast.term == term and tuple(level for _, level in contrast.levels) in pairs
-        ]
+        places = [n for n, each in enumerate(again.split.columns) if is_new(each.contrast)]
         found.append(_estimand(again, places, comparison))
     return found
 
@@ -44,7 +41,6 @@ def _estimand(projection: Projection, places: Collection[int], comparison: Compa
     for place in places:
         _, contrast, _, design = split.columns[place]
         data, term = split.design.data, contrast.variables
-        is_observed = not {each.column for each in term} & projection.quantities
         label = contrast.label
         if comparison.method == "rank":
             label = (
@@ -59,11 +55,13 @@ def _estimand(projection: Projection, places: Collection[int], comparison: Compa
                 "design": design,
                 "people": split.people.repeated if design == "within" else split.people.count,
                 "pooled": True,
-                "obstacle": is_observed * remarks.obstacle(contrast, data, split.people.of_row),
+                "obstacle": projection.obstacle(contrast),
                 "note": "; ".join(remarks.on_coding(term, projection.formula, data)),
                 "column": place,
             }
         ] * bool(design)
+    if not rows:
+        raise Untestable(f"{projection.outcome} does not vary within people, as the terms do")
     columns = [row["column"] for row in rows]
     return Estimand([projection], lambda coefficients: coefficients[0][..., columns], rows)
 
@@ -106,7 +104,7 @@ def _omnibus(draws: Floats) -> Row:
         return {"omnibus_df1": 1, "omnibus_p": p_of(draws)}
     scores = draws.mean(axis=0) / draws.std(axis=0)
     distance = scores @ np.linalg.pinv(np.corrcoef(draws.T)) @ scores
-    return {"omnibus_df1": count, "omnibus_p": max(chdtrc(count, distance), 1 / len(draws))}
+    return {"omnibus_df1": count, "omnibus_p": chdtrc(count, distance)}
 
 
 def regression_rows(

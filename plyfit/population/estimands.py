@@ -21,7 +21,7 @@ Row = dict[str, Any]
 
 WIDER, HIGHER_FLOOR = 2.0, 2.5
 """The factors on the scales of the population's prior, and on the floor of `stopping_prob`."""
-_INFLUENCE_DRAWS, _OBSERVED_DRAWS = 200, 4000
+_OBSERVED_DRAWS = 4000
 _MARGIN = 2
 """Someone is left out if so many times their influence, to first order, would undo a finding."""
 
@@ -116,7 +116,7 @@ def repeat(estimands: Sequence[Estimand], sampler: "Sampler") -> None:
     if searched and (floor := _higher_floor(population)) is not None:
         again("other_floor", searched, sampler.repeated(floor=floor))
     for estimand in estimands:
-        for row, shifts in zip(estimand.rows, _influence(estimand, population).T, strict=True):
+        for row, shifts in zip(estimand.rows, _influence(estimand, sampler).T, strict=True):
             sign = np.sign(row["estimate"])
             person, nearer_end = (
                 (sign * shifts).argmax(),
@@ -147,13 +147,14 @@ def _higher_floor(population: Population) -> float | None:
     return float(np.interp(floor, values, scores)) if floor < values[-1] else None
 
 
-def _influence(estimand: Estimand, population: Population) -> Floats:
+def _influence(estimand: Estimand, sampler: "Sampler") -> Floats:
     """People × rows: about how far each person moves each estimate.
 
     It is their influence on the true values' regression, times the factor by which the error of
     measuring those widens the posterior (Louis, 1982).
     """
-    values = population.values(population.own_points(_INFLUENCE_DRAWS), estimand.quantities)
+    population = sampler.population
+    values = population.values(sampler.own[0][::2], estimand.quantities)
     shifts = []
     for draw in range(len(next(iter(values.values())))):
         own = {name: each[[draw]] for name, each in values.items()}

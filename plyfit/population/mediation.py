@@ -46,7 +46,7 @@ def paths_of(question: Mediation, table: pd.DataFrame, fitted: Collection[str]) 
     asked = question.rows_of(table)
     known = pd.concat([outcome_values(asked, each) for each in formula.outcomes], axis=1).dropna()
     regressions = regressions_of(question)
-    numbers = regressions[-1][1].predictors[-len(mediators) :]
+    numbers = [*formula.terms[0], *regressions[-1][1].predictors[-len(mediators) :]]
     projections = [
         Projection(table, known.index, *each, fitted, in_both_ways=numbers) for each in regressions
     ]
@@ -57,14 +57,19 @@ def paths_of(question: Mediation, table: pd.DataFrame, fitted: Collection[str]) 
         )
     causes = [each for each in simple.columns if each.contrast.variables == formula.terms[0]]
     # A cause that varies in both ways is followed where most of its variance is.
-    causes = [each for each in causes if each.design == causes[0].design]
-    part = "within" if causes[0].design == "within" else "between"
+    whole_cause = simple.design.matrix[:, [each.place for each in causes]]
+    is_within = simple.people.deviations(whole_cause).var() > whole_cause.var(axis=0).mean() / 2
+    part = "within" if is_within else "between"
+    causes = [each for each in causes if each.part == part]
+    if not all(each.design for each in causes):
+        raise Untestable("the outcome does not vary within people, as the cause does")
     last = len(whole.design.contrasts) - len(mediators)
     by_column = {(each.place, each.part): place for place, each in enumerate(whole.columns)}
     try:
         seconds = [by_column[last + n, part] for n in range(len(mediators))]
+        directs = [by_column[each.place, part] for each in causes]
     except KeyError:
-        raise Untestable(f"a mediator does not vary {part} people, as the cause does") from None
+        raise Untestable(f"a mediator has no variation of its own {part} people") from None
     names = list(map(str, mediators))
 
     def paths(coefficients: list[Floats]) -> Iterator[tuple[int, str, str, Floats]]:
@@ -73,7 +78,7 @@ def paths_of(question: Mediation, table: pd.DataFrame, fitted: Collection[str]) 
             place, together = simple.columns.index(cause), " + ".join(names)
             pairs = [(a[..., place], both[..., b]) for a, b in zip(firsts, seconds, strict=True)]
             yield number, together, INDIRECT, np.sum([a * b for a, b in pairs], axis=0)
-            yield number, together, DIRECT, both[..., by_column[cause.place, cause.part]]
+            yield number, together, DIRECT, both[..., directs[number]]
             yield number, together, TOTAL, total[..., place]
             for name, (first, second) in zip(names, pairs, strict=True):
                 if len(names) > 1:
@@ -88,7 +93,7 @@ def paths_of(question: Mediation, table: pd.DataFrame, fitted: Collection[str]) 
         {
             "mediator": mediator,
             "contrast": (contrast := causes[number].contrast).label,
-            "design": causes[0].design,
+            "design": part,
             "people": people.repeated if part == "within" else people.count,
             "path": path,
             "obstacle": remarks.obstacle(contrast, simple.design.data, people.of_row),

@@ -30,7 +30,7 @@ class Units(NamedTuple):
     """What the model knows of each unit besides its moves."""
 
     predictors: Any
-    """Units × columns, which are orthogonal, with a mean of 0 and an SD of a half."""
+    """Units × columns, which are orthogonal and centred. A step of 1 is a level, or two SDs."""
     person_means: Any
     """Each unit's person's mean of those."""
     slopes: Any

@@ -12,6 +12,7 @@ from plyfit.models.policy import Floats
 from plyfit.population.model import Units
 from plyfit.stats.design import Contrast, Design, Untestable, build_design
 from plyfit.stats.effects import person_numbers
+from plyfit.stats.regression import is_full_rank
 from plyfit.stats.terms import Layout, People
 
 MOST_PREDICTORS, MOST_OWN_SLOPES = 50, 2
@@ -41,23 +42,36 @@ class Split:
     def of(
         cls, table: pd.DataFrame, formula: Formula, in_both_ways: Collection[Variable] = ()
     ) -> Self:
-        """Terms are split as in the regressions on own estimates, and always if `in_both_ways`."""
+        """A covariate is split, and so is whatever is `in_both_ways`. Conditions are not, or those
+        who had fewer of them would seem to be a group."""
         design = build_design(table, formula)
         rows = table.loc[design.data.index]
         people, columns = People(person_numbers(rows)), []
         layout = Layout(design, people, pd.factorize(rows["condition"])[0], robust=False)
         for term, plan in layout.plans.items():
-            designs = plan.designs
-            parts = [*designs, "between"][:2] if "within" in designs else [""]
-            if term[0] in in_both_ways:
-                parts = designs = ["between", "within"][: 1 + bool(plan.changers)]
+            parts = {"": plan.designs[0]}
+            if len(term) == 1 and term[0] in in_both_ways:
+                parts = {part: part for part in ("within", "between")}
+            elif plan.is_covariate and "within" in plan.designs:
+                parts = {part: part * (part in plan.designs) for part in (*plan.designs, "between")}
             columns += [
-                Column(n, design.contrasts[n], part, reported)
-                for part, reported in zip(parts, [*designs, ""], strict=False)
+                Column(n, design.contrasts[n], *each)
+                for each in parts.items()
                 for n in plan.columns
-                if reported or layout.means[:, n].any()
             ]
-        return cls(design, people, columns)
+        kept: list[Column] = []
+        # A part that follows from the others, or that no one has, is left out.
+        for column in sorted(columns, key=lambda each: (not each.design, bool(each.part))):
+            matrix = cls(design, people, [*kept, column]).matrix()
+            centred = matrix - matrix.mean(axis=0)
+            varies = np.ptp(matrix[:, -1]) > 1e-9 * np.ptp(design.matrix[:, column.place])
+            if varies and is_full_rank(centred):
+                kept.append(column)
+            elif not column.part:
+                raise Untestable(
+                    "the terms cannot be told apart, since some follow from the others"
+                )
+        return cls(design, people, [each for each in columns if each in kept])
 
     @property
     def rows(self) -> pd.Index:
@@ -85,11 +99,12 @@ class Block(NamedTuple):
 class Predictors:
     """The model's predictors. They span the experiments, the conditions and every block.
 
-    Their basis is orthogonal, so the prior depends neither on reference levels nor on repeats.
+    They are made orthogonal, so that naming a thing twice does not widen its prior.
     """
 
     def __init__(self, table: pd.DataFrame) -> None:
         self._table, self._basis = table, np.full((len(table), 1), len(table) ** -0.5)
+        self._lengths: list[float] = []
         self.terms: list[str] = []
         self.slopes: dict[str, Floats] = {}
         """Those on which each person has a slope of their own."""
@@ -124,18 +139,22 @@ class Predictors:
 
     def _span(self, columns: Floats, terms: list[str]) -> bool:
         """By Gram and Schmidt. Returns whether there is room."""
-        basis = self._basis
+        basis, lengths = self._basis, [*self._lengths]
         for column in columns.T:
             rest = column - basis @ (basis.T @ column)
             if (length := np.linalg.norm(rest)) > 1e-6 * np.linalg.norm(column):
                 basis = np.column_stack([basis, rest / length])
-        if has_room := basis.shape[1] - 1 <= MOST_PREDICTORS:
-            self._basis, self.terms = basis, list(dict.fromkeys(self.terms + terms))
+                # A step of 1 is from one level to the other, however few have it, or two SDs.
+                has_two_levels = len(np.unique(column.round(9))) == 2
+                lengths.append(length / (np.ptp(column) if has_two_levels else 2 * rest.std()))
+        if has_room := len(lengths) <= MOST_PREDICTORS:
+            self._basis, self._lengths = basis, lengths
+            self.terms = list(dict.fromkeys(self.terms + terms))
         return has_room
 
     def units(self) -> Units:
         people, count = People(person_numbers(self._table)), len(self._table)
-        predictors = self._basis[:, 1:] * count**0.5 / 2
+        predictors = self._basis[:, 1:] * self._lengths
         slopes = np.reshape([*self.slopes.values()], (len(self.slopes), count)).T
         means = people.means(predictors)[people.of_row]
         return Units(predictors, means, slopes, people.of_row, people.first_row)

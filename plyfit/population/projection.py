@@ -4,6 +4,7 @@ Every effect, path and slope is one of these, which is why they agree.
 """
 
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -12,12 +13,16 @@ import pandas as pd
 from plyfit.formula import Formula, Variable
 from plyfit.models.policy import Floats
 from plyfit.population.predictors import Split
-from plyfit.stats.design import Untestable, design_of, outcome_values
+from plyfit.stats import remarks
+from plyfit.stats.design import Contrast, Untestable, design_of, outcome_values
 from plyfit.stats.effects import person_numbers
 from plyfit.stats.settings import Method
 from plyfit.stats.terms import People
 
 _HUBER, _ROBUST_STEPS = 1.345, 8
+_BELOW_EVERYONE = 100
+"""A rare simulated person has a value of 0, which has no logarithm. So none counts as less than the
+lowest own estimate over this."""
 
 
 class Fit(NamedTuple):
@@ -50,10 +55,14 @@ class Projection:
         self.outcome, self.formula, self._method = outcome, formula, method
         self._fitted = [each for each in formula.predictors if each.column in fitted]
         self.quantities = {each.column for each in (outcome, *self._fitted)} & {*fitted}
-        _check(outcome, formula, fitted)
+        _check(outcome, formula, fitted, table.loc[rows])
+        self._floors = table.loc[rows, list(self.quantities)].min() / _BELOW_EVERYONE
         observed = outcome_values(table.loc[rows], outcome).dropna()
         self.split = Split.of(table.loc[observed.index], formula, in_both_ways)
         self._observed = observed[self.split.rows].to_numpy()
+        if outcome.column not in fitted and not self.split.people.changing(self._observed).any():
+            held = (c._replace(design=c.design.replace("within", "")) for c in self.split.columns)
+            self.split = replace(self.split, columns=list(held))
         self._places = table.index.get_indexer(self.split.rows)
         everyone = People(person_numbers(table))
         self._person, self.people = everyone.of_row[self._places], everyone.count
@@ -79,13 +88,35 @@ class Projection:
         scores = np.zeros((self.people, len(coefficients)))
         by_unit = (weighted * residuals).reshape(len(coefficients), copies, -1).sum(axis=1)
         np.add.at(scores, self._person, by_unit.T)
+        standardised = factors / outcome.std()
+        if self._method == "rank":  # a slope of ranks means little until it is standardised
+            is_slope = [not each.contrast.is_difference for each in self.split.columns]
+            units = np.where(is_slope, standardised, 1)
+            scales, standardised = scales / units, standardised / units
         return Fit(
             coefficients[1:] / scales,
             (scores @ inverse)[:, 1:] / scales,
-            factors / outcome.std(),
+            standardised,
             residuals.std(),
             scales / np.sqrt(inverse.diagonal()[1:] * len(outcome)),
         )
+
+    def obstacle(self, contrast: Contrast) -> str:
+        """The outcome takes the place of a fitted predictor in the model, and is judged as one."""
+        data = self.split.design.data.copy()
+        for each in self._fitted:
+            is_fitted = self.outcome.column in self.quantities
+            data[each] = np.arange(len(data)) if is_fitted else self._observed
+        return remarks.obstacle(contrast, data, self.split.people.of_row)
+
+    def transformed(self, variable: Variable, values: Floats, everyone: Floats) -> Floats:
+        """A fitted quantity's values within the variable's function. `everyone` gives z scores."""
+        match variable.function:
+            case "log" | "sqrt":
+                return getattr(np, variable.function)(values.clip(self._floors[variable.column]))
+            case "scale":
+                return (values - everyone.mean()) / everyone.std()
+        return values**variable.power
 
     def resampled(self, fit: Fit, weights: Floats, terms: Floats) -> Floats:
         """The coefficients with each person's part added again at random: a wild bootstrap.
@@ -120,13 +151,18 @@ class Projection:
             found = np.tile(self._observed, copies)
         else:
             found = values[variable.column][:, self._places].ravel()
-            if variable.function:
-                found = outcome_values(pd.DataFrame({variable.column: found}), variable).to_numpy()
+            found = self.transformed(variable, found, found)
         return pd.Series(found).rank().to_numpy() / copies if self._method == "rank" else found
 
 
-def _check(outcome: Variable, formula: Formula, fitted: Collection[str]) -> None:
+def _check(
+    outcome: Variable, formula: Formula, fitted: Collection[str], table: pd.DataFrame
+) -> None:
     """The model relates fitted values to others by straight lines, with one set of correlations."""
+    for each in (outcome, *formula.predictors):
+        ends = table.get(f"{each.column}_low", pd.Series([0]))
+        if each.column in fitted and each.function in ("log", "sqrt") and ends.min() < 0:
+            raise Untestable(f"{each.column} may be below 0 for some people, so it has no {each}")
     for term in formula.terms:
         own = [each for each in term if each.column in fitted]
         if len(own) > 1 or any(each.function in ("C", "poly", "s", "I") for each in own):

@@ -90,6 +90,10 @@ class Sampler:
         """Each unit's points at `SOME_DRAWS`, and its surrogate's error there."""
         return self._own(SOME_DRAWS)
 
+    @property
+    def rough_units(self) -> int:
+        return int((self.own[1].std(axis=0) > _ROUGH).sum())
+
     def _own(self, most: int) -> tuple[Floats, Floats]:
         population, units = self.population, self.population.units
         points = population.own_points(most)

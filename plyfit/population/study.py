@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from plyfit.data import UNIT
+from plyfit.data.context import counted
 from plyfit.fitting.posterior import Posterior
 from plyfit.formula import Formula, Variable, parse_formula
 from plyfit.likelihood.blas import one_thread
@@ -57,6 +58,7 @@ TABLES = {
     "people": columns.POOLED_PEOPLE,
     "without_effects": None,
 }
+ROUGH = "the likelihood's surrogate is off by more than 1 nat for"
 _MOST_EXTENSIONS = 2
 
 
@@ -90,14 +92,14 @@ class _Task:
     def finish(self, participants: pd.DataFrame) -> None:
         if not self.estimands:
             return
-        first, asked = self.estimands[0], len(self.question.rows_of(participants))
-        note, rows = remarks.left_out(asked, len(first.projections[0].split.rows)), first.rows
+        rows, used = self.estimands[0].rows, self.estimands[0].projections[0].split.rows
+        notes = list(remarks.on_rows(self.question.rows_of(participants), used, self.columns))
         if isinstance(self.question, Comparison):
             rows = list(finished_rows(self.estimands, self.question))
         for row in rows:
             if row.get("r_hat", 1) > diagnostics.UNCONVERGED:
                 row["obstacle"] = row["obstacle"] or "not_converged"
-            self.rows.append(row | {"note": "; ".join(filter(None, [note, row["note"]]))})
+            self.rows.append(row | {"note": "; ".join(filter(None, [*notes, row["note"]]))})
 
 
 def pool_study(
@@ -119,8 +121,8 @@ def pool_study(
     tasks = list(_tasks(statistics, participants))
     found: dict[str, list[Row]] = defaultdict(list)
     with one_thread():
-        for table in _scopes(participants[own.notna()], own, tasks, statistics):
-            scope = _Scope(table, own[table.index].tolist(), tasks, statistics)
+        for table, fitted in _scopes(participants[own.notna()], own, tasks, statistics):
+            scope = _Scope(table, own[table.index].tolist(), fitted, tasks, statistics)
             if any(each.estimands for each in scope.tasks) or DESCRIPTION in wanted:
                 for name, rows in scope.read(wanted, level, draws, seed, width):
                     found[name] += rows
@@ -149,14 +151,14 @@ def _tasks(statistics: StatisticsSettings, participants: pd.DataFrame) -> Iterat
 
 def _scopes(
     table: pd.DataFrame, own: pd.Series, tasks: list[_Task], statistics: StatisticsSettings
-) -> Iterator[pd.DataFrame]:
+) -> Iterator[tuple[pd.DataFrame, list[str]]]:
     for _, rows in table.groupby("model", sort=False):
-        fitted = set(quantities_of(own[rows.index].tolist()))
-        asked: list[Asked] = [each.question for each in tasks if each.columns & fitted]
+        fitted = quantities_of(own[rows.index].tolist())
+        asked: list[Asked] = [each.question for each in tasks if each.columns & {*fitted}]
         if any(q.rows_of(rows)["experiment"].nunique() > 1 for q in (*asked, *statistics.norms)):
-            yield rows
+            yield rows, fitted
         else:
-            yield from (each for _, each in rows.groupby("experiment", sort=False))
+            yield from ((each, fitted) for _, each in rows.groupby("experiment", sort=False))
 
 
 class _Scope:
@@ -166,11 +168,12 @@ class _Scope:
         self,
         table: pd.DataFrame,
         posteriors: list[Posterior],
+        fitted: list[str],
         tasks: list[_Task],
         statistics: StatisticsSettings,
     ) -> None:
         self._table, self._posteriors = table, posteriors
-        self._fitted = fitted = quantities_of(posteriors)
+        self._fitted = fitted
         self.tasks = [t for t in tasks if t.columns & {*fitted} and len(t.question.rows_of(table))]
         self._predictors = Predictors(table)
         for task in self.tasks:
@@ -205,6 +208,11 @@ class _Scope:
                 estimate(estimands, sampler.population)
         if REPEATS in wanted:
             repeat(estimands, sampler)
+            if rough := sampler.rough_units:
+                for row in (row for each in estimands for row in each.rows):
+                    row["note"] = "; ".join(
+                        filter(None, [row["note"], f"{ROUGH} {counted(rough, 'unit')}"])
+                    )
             yield from self._beside_the_effects(sampler)
         for place, (placing, refusal) in self._placings.items():
             rows = placing.rows(sampler, fitted, level, refusal)
@@ -224,15 +232,11 @@ class _Scope:
             if task.estimands and "comparison" in task.about and not predictors & {*self._fitted}:
                 by_comparison[task.about["comparison"]].append(task)
         for tasks in by_comparison.values():
-            about, comparison, first = tasks[0].about, tasks[0].question, tasks[0].estimands[0]
+            about, comparison = tasks[0].about, tasks[0].question
             assert isinstance(comparison, Comparison)
-            outcomes, projection = [each.regressions[0][0] for each in tasks], first.projections[0]
-            rows, formula = projection.split.rows, projection.formula
-            yield (
-                "curves",
-                [about | r for r in curve_rows(sampler.population, rows, formula, outcomes)],
-            )
-            asked = {each.column for each in outcomes}
+            projections = [each.estimands[0].projections[0] for each in tasks]
+            yield "curves", [about | row for row in curve_rows(sampler.population, projections)]
+            asked, formula = {each.outcome.column for each in projections}, projections[0].formula
             rivals = [
                 effects_on(Variable(name), formula, comparison, self._table, self._fitted)
                 for name in self._posteriors[0].prior.names.tolist()
@@ -244,9 +248,11 @@ class _Scope:
 
 
 def _answer_from_observed(task: _Task, participants: pd.DataFrame, seed: int) -> None:
-    table = task.question.rows_of(participants).reset_index(drop=True)
+    table = task.question.rows_of(participants)
     if isinstance(task.question, Comparison):
-        task.rows = regression_rows(table, *task.regressions[0], task.question)
+        task.rows = regression_rows(
+            table.reset_index(drop=True), *task.regressions[0], task.question
+        )
     else:
         task.prepare(table, ())
         for each in task.estimands:

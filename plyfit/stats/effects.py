@@ -4,7 +4,9 @@ With two groups or two conditions, the tests are Student's t tests.
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -12,7 +14,7 @@ import pandas as pd
 
 from plyfit.data import UNIT
 from plyfit.errors import PlyfitError
-from plyfit.formula import Formula, Variable, parse_formula
+from plyfit.formula import Formula, Term, Variable, parse_formula
 from plyfit.results.comparisons import EFFECTS
 from plyfit.results.tables import PERSON
 from plyfit.stats import remarks
@@ -110,14 +112,16 @@ def outcome_rows(
     try:
         values = outcome_values(table, outcome).to_numpy()
         question = Question(table[~np.isnan(values)], formula, comparison.method)
-        notes = list(remarks.on_rows(table, question.rows, [outcome, *formula.predictors]))
+        names = [each.column for each in (outcome, *formula.predictors)]
+        notes = [*remarks.on_rows(table, question.rows, names)]
+        notes += remarks.on_groups(table, question.rows, outcome, formula.predictors)
         found = list(question.answers(outcome, values[question.rows], notes))
         used = table.loc[question.rows]
-        for other, term, pairs in other_references(used, formula) if comparison.pairwise else ():
+        for other, is_new in other_references(used, formula) if comparison.pairwise else ():
             rows = Question(used, other, comparison.method).answers(
                 outcome, values[used.index], notes
             )
-            found += [row for row in rows if row["term"] == term and row["levels"] in pairs]
+            found += [row for row in rows if is_new(row["coded"])]
     except Untestable as reason:
         note = f"not tested: {reason}"
         found = [{"term": "", "contrast": "", "obstacle": "untestable", "note": note}]
@@ -128,18 +132,28 @@ def outcome_rows(
 
 def other_references(
     table: pd.DataFrame, formula: Formula
-) -> Iterator[tuple[Formula, str, set[tuple[str, ...]]]]:
-    """The formula with each later level of a factor as its reference, and the pairs that adds."""
-    for variable, *others in formula.terms:
-        values = variable_values(table, variable)
-        if others or values.dtype != "category":
-            continue
-        levels = values.cat.remove_unused_categories().cat.categories.tolist()
-        for place, level in enumerate(levels[1:-1], 2):
-            swapped = {variable: Variable(variable.column, "C", level)}
+) -> Iterator[tuple[Formula, Callable[[Contrast], bool]]]:
+    """The formula with other reference levels for a term's factors, and what tells the contrasts
+    that this adds: those of later levels with the references."""
+    for term in formula.terms:
+        coded = {v: variable_values(table, v) for v in term if formula.has_margin(term, v)}
+        levels = {
+            variable: values.cat.remove_unused_categories().cat.categories.tolist()
+            for variable, values in coded.items()
+            if values.dtype == "category"
+        }
+        for places in list(product(*(range(len(each) - 1) for each in levels.values())))[1:]:
+            swapped, earlier = {}, set()
+            for (variable, own), place in zip(levels.items(), places, strict=True):
+                swapped[variable] = Variable(variable.column, "C", own[place])
+                earlier |= {(swapped[variable], level) for level in own[:place]}
             terms = tuple(tuple(swapped.get(each, each) for each in t) for t in formula.terms)
-            pairs: set[tuple[str, ...]] = {(later, level) for later in levels[place:]}
-            yield Formula(formula.outcomes, terms), str(variable), pairs
+            changed = terms[formula.terms.index(term)]
+            yield Formula(formula.outcomes, terms), partial(_is_new, changed, earlier)
+
+
+def _is_new(term: Term, earlier: set[tuple[Variable, str]], contrast: Contrast) -> bool:
+    return contrast.variables == term and earlier.isdisjoint(contrast.levels)
 
 
 class Question:
@@ -191,7 +205,7 @@ class Question:
         people, contrast = self._layout.people, self._layout.design.contrasts[column]
         row = _t_test(strata.estimate(plan, [column], design))
         row |= {"term": contrast.term, "contrast": contrast.label, "design": design}
-        row |= {"kind": contrast.kind, "levels": tuple(level for _, level in contrast.levels)}
+        row |= {"kind": contrast.kind, "coded": contrast}
         row["obstacle"] = remarks.obstacle(contrast, self._data, self._people.of_row)
         row["people"] = people.repeated if design == "within" else people.count
         row |= _effect_size(contrast, row, strata)

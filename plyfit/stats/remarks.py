@@ -1,6 +1,6 @@
 """What the `note` of a test says: what was done, and what could mislead."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 import numpy as np
 import pandas as pd
@@ -37,17 +37,17 @@ def obstacle(contrast: Contrast, data: pd.DataFrame, person: NDArray[np.integer]
     return ""
 
 
-def left_out(rows: int, used: int) -> str:
-    return f"{rows - used} of {rows} rows lack a value and are left out" * (used < rows)
-
-
-def on_rows(table: pd.DataFrame, used: pd.Index, variables: list[Variable]) -> Iterator[str]:
-    yield from filter(None, [left_out(len(table), len(used))])
-    names = {each.column for each in variables}
+def on_rows(table: pd.DataFrame, used: pd.Index, names: Collection[str]) -> Iterator[str]:
+    if missing := len(table) - len(used):
+        yield f"{missing} of {len(table)} rows lack a value and are left out"
     is_rated = "elo" in names and "elo_pool" in table and "elo_pool" not in names
     if is_rated and (pools := table["elo_pool"][used].nunique()) > 1:
         yield f"the ratings come from {pools} pools that never met, and do not compare across them"
-    outcome, *predictors = variables
+
+
+def on_groups(
+    table: pd.DataFrame, used: pd.Index, outcome: Variable, predictors: list[Variable]
+) -> Iterator[str]:
     rows = as_people(table.loc[used])
     for variable in predictors:
         if (groups := variable_values(table, variable)[used]).dtype == "category":

@@ -34,6 +34,7 @@ def tables(study):
             {"formula": "elo ~ x + y"},
             {"formula": "y ~ x"},
             {"formula": "elo ~ x * y"},
+            {"formula": "scale(x) ~ arm"},
         ],
         mediations=[{"cause": "age", "mediator": "x + y", "outcome": "elo"}],
         norms=[{"people": list(study.table["participant"]), "measures": "x", "adjust_for": "age"}],
@@ -73,6 +74,11 @@ def test_one_slope_in_the_effects_the_mediation_the_norms_and_the_curve(study, t
     assert slopes == pytest.approx([effect["estimate"]] * 3, abs=0.25 * effect["se"])
     spread = (curve["centile_75"] - curve["centile_25"]) / 1.349
     assert spread.mean() == pytest.approx(np.hypot(0.4, 0.6 * (2 / 9) ** 0.5), rel=0.15)
+
+
+def test_a_curve_of_z_scores_has_the_effect_too(tables):
+    means = tables["curves"].query("comparison == 6")["mean"].to_numpy()
+    assert means[2] - means[0] == pytest.approx(rows_of(tables, 6)["estimate"].iloc[1], rel=0.1)
 
 
 def test_several_mediators_share_the_effect(tables):

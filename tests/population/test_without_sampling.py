@@ -3,13 +3,18 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 
 from plyfit.analysis import estimate_effects
+from plyfit.errors import PlyfitError
 from plyfit.formula import parse_formula
+from plyfit.population.diagnostics import p_of
 from plyfit.population.estimands import note_failure
 from plyfit.population.mediation import AS_EXACT
 from plyfit.population.predictors import Block, Predictors
+from plyfit.population.projection import Projection
 from plyfit.report.questions import of_mediation
+from plyfit.stats.effects import effect_rows
 from plyfit.stats.settings import Comparison, Mediation
 
 X = ("x",)
@@ -45,16 +50,69 @@ def test_the_slope_of_a_smooth_curve_is_that_of_the_line():
     assert curve["se"][0] < line["se"][0] / 3
 
 
-def test_the_prior_depends_neither_on_reference_levels_nor_on_asking_twice():
-    table = people(arm=[*"abc"] * 4, age=np.arange(12.0) ** 2)
+def test_asking_twice_does_not_widen_the_prior_nor_does_being_alone():
+    table = people(arm=[*"abc"] * 40, age=np.arange(120.0) ** 2, ill=["yes"] + ["no"] * 119)
 
-    def covariance(*formulas):
-        predictors = Predictors(table)
-        assert not any(predictors.add(Block(table.index, parse_formula(f).terms)) for f in formulas)
-        return predictors.units().predictors @ predictors.units().predictors.T
+    def predictors(*formulas):
+        found = Predictors(table)
+        assert not any(found.add(Block(table.index, parse_formula(f).terms)) for f in formulas)
+        return found.units().predictors
 
-    twice = covariance("x ~ scale(age)", "x ~ C(arm, b) + age", "x ~ arm")
-    assert twice == pytest.approx(covariance("x ~ arm + age"))
+    twice = predictors("x ~ arm + age", "x ~ scale(age)", "x ~ C(arm, b) + age")
+    assert twice == pytest.approx(predictors("x ~ arm + age"))
+    assert np.ptp(predictors("x ~ ill")) == pytest.approx(1)
+
+
+def on_true_values(table, text, method="least_squares"):
+    """The coefficients of a projection whose simulated people are the table's."""
+    formula = parse_formula(text)
+    projection = Projection(table, table.index, formula.outcomes[0], formula, X, method)
+    fit = projection.fit({"x": table["x"].to_numpy()[None]}, np.ones(projection.people))
+    pairs = zip(projection.split.columns, fit.coefficients, strict=True)
+    return {(each.contrast.term, each.design): value for each, value in pairs if each.design}
+
+
+def test_groups_with_different_sessions_keep_their_difference():
+    person, late = np.r_[0:10, 10:20, 10:20], np.repeat([0, 0, 1], 10)
+    table = people(group=np.where(person < 10, "control", "patient"), x=(person >= 10) + 0.3 * late)
+    table = table.assign(participant=person.astype(str), condition=late.astype(str))
+    assert list(on_true_values(table, "x ~ group + condition").values()) == pytest.approx([1, 0.3])
+
+
+def test_a_slope_of_ranks_is_spearmans_r():
+    table = people(dose=np.repeat([0, 1], [30, 10]), x=np.arange(40) + 9 * np.cos(range(40)))
+    (found,) = on_true_values(table, "x ~ dose", "rank").values()
+    assert found == pytest.approx(table["x"].corr(table["dose"], "spearman"))
+
+
+def test_what_never_changes_has_no_effect_within_people():
+    person, late = np.divmod(np.arange(40), 2)
+    table = people(iq=np.cos(person), x=np.cos(person) + np.sin(range(40)))
+    table = table.assign(participant=person.astype(str), condition=late.astype(str))
+    assert list(on_true_values(table, "iq ~ x")) == [("x", "between")]
+
+
+def test_a_logarithm_survives_a_simulated_zero_and_is_refused_of_what_may_be_negative():
+    table, formula = people(age=range(9), x=np.arange(1.0, 10)), parse_formula("log(x) ~ age")
+    projection = Projection(table, table.index, formula.outcomes[0], formula, X)
+    assert projection.fit({"x": np.arange(9.0)[None]}, np.ones(9)).coefficients > 0
+    with pytest.raises(PlyfitError, match="may be below 0"):
+        Projection(table.assign(x_low=-1), table.index, formula.outcomes[0], formula, X)
+
+
+@pytest.mark.parametrize("z", [0.5, 1.96, -3, 6])
+def test_p_follows_the_draws_and_goes_on_beyond_them(z):
+    draws = z + stats.norm.ppf((np.arange(2000) + 0.5) / 2000)
+    assert stats.norm.isf(p_of(draws) / 2) == pytest.approx(abs(z), rel=0.02)
+    assert p_of(np.exp(1.5 * draws)) < 0.02
+
+
+def test_every_pair_of_arms_is_compared_in_an_interaction_too():
+    table = people(arm=[*"abc"] * 8, sex=np.repeat([*"fm"], 12), x=np.cos(range(24)))
+    rows = pd.DataFrame(effect_rows(table, Comparison(formula="x ~ arm * sex", pairwise=True)))
+    for term in ("arm", "arm:sex"):
+        first, second, third = rows[rows["term"] == term]["estimate"]
+        assert third == pytest.approx(second - first)
 
 
 def test_too_many_contrasts_are_refused_before_sampling(study_of):
@@ -89,6 +147,18 @@ def test_the_paths_of_exact_values_are_those_of_least_squares(study_of):
     ends = ["estimate", "low", "high"]
     assert found[ends].tolist() == pytest.approx(plain[ends].tolist(), abs=0.2 * plain["se"])
     assert found["note"] == AS_EXACT
+
+
+def test_a_cause_is_still_followed_within_people_when_a_few_miss_a_session(study_of):
+    (person, late), rng = np.divmod(np.arange(120), 2), np.random.default_rng(2)
+    level, change = rng.normal(0, 0.6, 60)[person], 0.5 * late + rng.normal(0, 0.2, 120)
+    columns = {"participant": person.astype(str), "condition": late.astype(str)}
+    elo = 2 * change - 5 * level + rng.normal(0, 0.1, 120)
+    study = study_of((level + change)[:, None], [[99.0]], 0, X, elo=elo, **columns)
+    study.table = study.table.drop([0, 2, 4, 7, 9])
+    row = paths(study, cause="condition").iloc[0]
+    assert (row["design"], row["people"]) == ("within", 55)
+    assert 0.7 < row["low"] < 1 < row["high"] < 1.3
 
 
 @pytest.mark.parametrize(
