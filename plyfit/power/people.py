@@ -19,9 +19,9 @@ from plyfit.models.parameters import PARAMETERS
 from plyfit.models.policy import Floats
 from plyfit.models.search import TreeSearch
 from plyfit.models.times import TIME_PRIOR
+from plyfit.population.model import SPREAD_PRIOR
 from plyfit.results.measures import QUALITY, SEARCH
 
-SPREAD_PRIOR, EFFECT_SD = (2, 3), 1.0
 CROWD = 2000
 """The people from whom a measure's spread and slopes are taken."""
 

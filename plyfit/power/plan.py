@@ -16,7 +16,7 @@ from numpy.linalg import norm
 from scipy.special import chdtri, ndtr, softmax
 
 from plyfit.models.policy import Floats
-from plyfit.power.people import EFFECT_SD, SPREAD_PRIOR
+from plyfit.population.model import EFFECT_SD, SPREAD_PRIOR
 from plyfit.power.precision import Precision
 
 Design = Literal["between", "within", "slope"]
@@ -54,7 +54,7 @@ class Plan:
 
     def power(self, people: float, games: float) -> float:
         """The chance that p is below `alpha`, with the right sign. `people` counts both groups."""
-        # The sum of squares of the predictor, whose coefficient has the prior.
+        # The sum of squares of the predictor, in the units that the effect is given in.
         squares, df, unexplained = {
             "between": (people / 4, people - 2, 1),
             "within": (people / 2, people - 1, 1 - self.correlation),
@@ -76,7 +76,8 @@ class Plan:
         """
         known, slopes = self.precision, self.precision.slopes
         information = squares * known.about_the_mean(games * known.moves_a_game, spreads)
-        shared = np.linalg.solve(information + np.eye(len(slopes)) / EFFECT_SD**2, slopes)
+        prior_sd = EFFECT_SD / 2 if self.design == "slope" else EFFECT_SD
+        shared = np.linalg.solve(information + np.eye(len(slopes)) / prior_sd**2, slopes)
         weights = np.einsum("sij,sj->si", information, shared)
         kept = abs(weights @ known.cause[1]) + 1e-12
         return np.sqrt(shared @ slopes) / kept, np.sqrt((shared * weights).sum(axis=1)) / kept

@@ -57,10 +57,9 @@ class Precision:
 
     def noise(self, moves: float) -> float:
         """The variance of a person's error over that of people's true values."""
-        covariance = self.population.root.T @ self.population.root
-        shared = covariance @ self.slopes
+        shared = self.population.root.T @ self.population.root @ self.slopes
         explained = shared @ self.about_the_mean(moves, np.ones(1))[0] @ shared
-        return float(shared @ self.slopes / max(explained, 1e-12) - 1)
+        return float(1 / max(explained, 1e-12) - 1)
 
     @cached_property
     def _eigen(self) -> tuple[Floats, Floats]:
@@ -84,7 +83,7 @@ def simulated_precision(measure: str, population: Population | None = None) -> P
 
     points = population.draw(PEOPLE, np.random.default_rng(0))
     information = np.array([squared_slopes(roots, each) for each in points]) / len(likelihood)
-    source = "simulated players from plyfit's default prior"
+    source = "simulated players around the centre of plyfit's default prior"
     return Precision(measure, sd, slopes, population, information, source)
 
 

@@ -6,7 +6,8 @@ from scipy.special import ndtr, softmax
 
 from plyfit.likelihood.prior import Prior
 from plyfit.models.parameters import PARAMETERS
-from plyfit.power.people import EFFECT_SD, SPREAD_PRIOR, Population
+from plyfit.population.model import EFFECT_SD, SPREAD_PRIOR
+from plyfit.power.people import Population
 from plyfit.power.plan import Plan
 from plyfit.power.precision import Precision, simulated_precision
 

@@ -1,5 +1,6 @@
 """The workflow as Snakemake's users know it: a module, a report, and a run that can be watched."""
 
+import runpy
 import zipfile
 from pathlib import Path
 
@@ -56,21 +57,37 @@ def test_as_a_module_it_gives_the_same_fits_and_a_report(host):
     assert not Path("results").exists()
 
 
+def hold_the_demo_against_its_truth():
+    true_values = runpy.run_path("data/demo/simulate.py")["true_values"]
+    people = true_values(read_table("results/statistics/reference.parquet"))
+    effects = read_table("results/pooled_effects.parquet").set_index("outcome")
+    assert set(effects["contrast"]) == {"novice − expert"}
+    assert (effects["estimate"] > 0).tolist() == [False, True, False]
+    assert (effects["p_adjusted"] < 0.05).all()
+    assert not effects[["fails", "obstacle"]].any(axis=None)
+    for name in ("planning_depth", "feature_drop"):
+        means = people.groupby("group")[name].mean()
+        assert effects["low"][name] < means["novice"] - means["expert"] < effects["high"][name]
+
+    truths = people.drop(columns="group").melt("participant", None, "quantity", "truth")
+    found = read_table("results/intervals.parquet").query("model == 'main'").merge(truths)
+    assert found["participant"].nunique() == 24
+    for low, high in ("low", "high"), ("pooled_low", "pooled_high"):
+        holds = found["truth"].between(found[low], found[high])
+        assert holds.mean() >= 0.9
+        # Of 24 intervals of 95%, five or more miss in under 1% of studies.
+        assert (~holds).groupby(found["quantity"]).sum().max() < 5
+
+
 @pytest.mark.slow
-def test_the_demo_says_little_finds_its_effects_and_gives_snakemake_a_report(demo):
+def test_the_demo_says_little_finds_the_truth_and_gives_snakemake_a_report(demo):
     result = demo.run("study")
     assert len(result.said.splitlines()) < 30
     assert "24 of 24 people done" in result.said
     assert "Planning depth" in result.said
     assert result.said.endswith("The report is results/report.html\n")
     assert result.jobs["fit"] == len(list(Path("logs/fit").rglob("*.tsv"))) == 48
-    for name in ("comparisons", "pooled_effects"):
-        effects = pd.read_csv(f"results/{name}.csv")
-        # Novices plan less deeply, overlook more features and are weaker.
-        assert (effects["estimate"] > 0).tolist() == [False, True, False]
-        assert (effects["p_adjusted"][::2] < 0.05).all()
-    # Eight people leave the difference in dropping unclear, but it lies in the pooled interval.
-    assert effects["low"][1] < 0.35 - 0.1 < effects["high"][1]
+    hold_the_demo_against_its_truth()
 
     demo.run("--report", "report.zip")
     names = {Path(name).name for name in zipfile.ZipFile("report.zip").namelist()}
