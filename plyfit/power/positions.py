@@ -11,6 +11,7 @@ import pandas as pd
 
 from plyfit.errors import PlyfitError
 from plyfit.games.solving import Solver
+from plyfit.likelihood.recipe import is_too_slow
 from plyfit.likelihood.simulations import Design, played_positions
 from plyfit.models import Model, Positions
 from plyfit.models.policy import Floats
@@ -32,10 +33,12 @@ def telling_positions(
     effort: float = 1,
 ) -> pd.DataFrame:
     """`black` and `white` of `count` positions, the most telling first."""
+    if is_too_slow(model):
+        raise PlyfitError(f"{model.name} plays too slowly for its likelihood to be learnt")
     prior = population.prior
     direction = population.root @ population.trend(measure, measuring(measure, model, prior))[1]
     points, batches = population.draw(_PEOPLE, rng), max(round(effort * _CANDIDATES / _AT_ONCE), 1)
-    tried, explained = [], []
+    tried, explained = list[tuple[int, int]](), []
     for done in range(batches):
         progress(done, batches)
         # Games like those that the likelihood learnt from: elsewhere its errors would look telling.
