@@ -49,13 +49,17 @@ class Population:
     def standardised(self, points: Floats) -> Floats:
         return (points - self.centre) @ np.linalg.inv(self.root)
 
-    def trend(self, measure: str, at: Callable[[Floats], Floats]) -> tuple[float, Floats]:
-        """A measure's SD, and its slope in SDs along each coordinate. `at` gives it at points."""
+    def trend(self, measure: str, at: Callable[[Floats], Floats]) -> tuple[float, Floats, float]:
+        """Of the measure that `at` gives at points: its SD, `slopes` and `curvature`."""
         points = self.draw(CROWD, np.random.default_rng(0))
         values = np.log(at(points)) if is_logarithmic(measure) else at(points)
         if not np.ptp(values) > 0:
             raise PlyfitError(f"{measure} does not vary among these people")
-        return values.std(), np.linalg.lstsq(points - self.centre, values / values.std())[0]
+        offsets, scores = points - self.centre, (values - values.mean()) / values.std()
+        slopes = np.linalg.lstsq(offsets, scores)[0]
+        # Stein's identity, on what the slopes leave.
+        curvature = (scores - offsets @ slopes) @ (self.standardised(points) ** 2).sum(1) / CROWD
+        return values.std(), slopes, curvature
 
 
 def is_logarithmic(measure: str) -> bool:

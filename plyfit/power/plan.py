@@ -16,7 +16,7 @@ from numpy.linalg import norm
 from scipy.special import chdtri, ndtr, softmax
 
 from plyfit.models.policy import Floats
-from plyfit.population.model import EFFECT_SD, SPREAD_PRIOR
+from plyfit.population.model import EFFECT_SD, SPREAD_EFFECT_SD, SPREAD_PRIOR
 from plyfit.power.precision import Precision
 
 Design = Literal["between", "within", "slope"]
@@ -54,7 +54,7 @@ class Plan:
 
     def power(self, people: float, games: float) -> float:
         """The chance that p is below `alpha`, with the right sign. `people` counts both groups."""
-        # The sum of squares of the predictor, in the units that the effect is given in.
+        # The predictor's sum of squares, in the units that the effect is given in.
         squares, df, unexplained = {
             "between": (people / 4, people - 2, 1),
             "within": (people / 2, people - 1, 1 - self.correlation),
@@ -69,18 +69,24 @@ class Plan:
             low, high = np.where(p < self.alpha, (low, middle), (middle, high))
         return float(ndtr((abs(self.effect) - high) / actual[-1]).mean())
 
-    def _errors(self, squares: float, games: float, spreads: Floats) -> tuple[Floats, Floats]:
+    def _errors(self, squares: float, games: float, spreads: Floats) -> Floats:
         """At each spread, the effect's posterior SD, and its estimate's SD over studies.
 
         The prior pulls the estimate towards 0, which is as if both were larger.
         """
-        known, slopes = self.precision, self.precision.slopes
-        information = squares * known.about_the_mean(games * known.moves_a_game, spreads)
-        prior_sd = EFFECT_SD / 2 if self.design == "slope" else EFFECT_SD
-        shared = np.linalg.solve(information + np.eye(len(slopes)) / prior_sd**2, slopes)
-        weights = np.einsum("sij,sj->si", information, shared)
-        kept = abs(weights @ known.cause[1]) + 1e-12
-        return np.sqrt(shared @ slopes) / kept, np.sqrt((shared * weights).sum(axis=1)) / kept
+        known, slopes, root = self.precision, self.precision.slopes, self.precision.population.root
+        span = 2 if self.design == "slope" else 1  # the priors are of effects over two SDs
+        each = known.about_the_mean(games * known.moves_a_game, spreads)
+        prior = np.eye(len(slopes)) * (span / EFFECT_SD) ** 2
+        shared = np.linalg.solve(squares * each + prior, slopes)
+        weights = squares * np.einsum("sij,sj->si", each, shared)
+        variances = np.array([shared @ slopes, (shared * weights).sum(axis=1)])
+        if self.design != "within":
+            # The model lets people's spread vary too, which moves the mean of a curved measure.
+            told = 2 * squares * spreads**4 * ((root @ each @ root.T) ** 2).sum(axis=(1, 2))
+            left = 1 / (told + (span / SPREAD_EFFECT_SD) ** 2)
+            variances += known.curvature**2 * np.array([left, told * left**2])
+        return np.sqrt(variances) / (abs(weights @ known.cause[1]) + 1e-12)
 
     def _beliefs(self, df: float, unexplained: float, noise: float) -> Floats:
         """For each quantile of the residuals, the posterior over _SPREADS."""

@@ -29,6 +29,8 @@ class Precision:
     """Of people's true values, in the measure's units or in its logarithm's."""
     slopes: Floats
     """Of the measure, in SDs, along each coordinate."""
+    curvature: float
+    """The slope of its mean, in SDs, along the logarithm of people's spread."""
     population: Population
     information: Floats
     """For each of some people, the Fisher information of one move about their point."""
@@ -75,7 +77,7 @@ def simulated_precision(measure: str, population: Population | None = None) -> P
     model = get_model("main")
     population = population or Population.expected(FitSettings().space(model).prior)
     prior = population.prior
-    sd, slopes = population.trend(measure, measuring(measure, model, prior))
+    trend = population.trend(measure, measuring(measure, model, prior))
     likelihood = likelihood_in(Positions.of(simulated_positions(model.board, _GAMES)), model)
 
     def roots(points: Floats) -> Floats:
@@ -84,7 +86,7 @@ def simulated_precision(measure: str, population: Population | None = None) -> P
     points = population.draw(PEOPLE, np.random.default_rng(0))
     information = np.array([squared_slopes(roots, each) for each in points]) / len(likelihood)
     source = "simulated players around the centre of plyfit's default prior"
-    return Precision(measure, sd, slopes, population, information, source)
+    return Precision(measure, *trend, population, information, source)
 
 
 def squared_slopes(function: Callable[[Floats], Floats], point: Floats) -> Floats:

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -19,7 +21,9 @@ def precision(error):
     prior = Prior.of([PARAMETERS["w_three"]], {}, {})
     population = Population(prior, np.zeros(1), np.full((1, 1), SPREAD))
     information = np.full((1, 1, 1), 1 / (100 * (error * SPREAD) ** 2))
-    return Precision("w_three", 2, np.array([1 / SPREAD]), population, information, "a guess", 10)
+    return Precision(
+        "w_three", 2, np.array([1 / SPREAD]), 0, population, information, "a guess", 10
+    )
 
 
 @pytest.mark.parametrize(
@@ -59,8 +63,18 @@ def test_a_parameter_that_moves_cannot_tell_from_the_measure_adds_its_spread_to_
     prior = Prior.of([PARAMETERS["w_three"], PARAMETERS["w_four"]], {}, {})
     population = Population(prior, np.zeros(2), np.diag([1, 0.5]))
     only_their_sum = np.ones((1, 2, 2))
-    known = Precision("w_three", 1, np.array([1, 0]), population, only_their_sum, "a guess")
+    known = Precision("w_three", 1, np.array([1, 0]), 0, population, only_their_sum, "a guess")
     assert known.noise(10) == pytest.approx(0.5**2 + 1 / 10)
+
+
+def test_a_curved_measure_has_the_curvature_of_its_formula_and_less_power():
+    straight = precision(1)
+    sd, slopes, curvature = straight.population.trend("w_three", lambda x: x[:, 0] + x[:, 0] ** 2)
+    assert (sd * slopes[0], sd * curvature) == pytest.approx((1, 2 * SPREAD**2), rel=0.1)
+    curved = replace(straight, curvature=2)
+    assert (
+        Plan("between", 1, curved).power(60, 10) < Plan("between", 1, straight).power(60, 10) - 0.1
+    )
 
 
 def test_the_same_difference_among_closer_people_has_the_same_error():
