@@ -129,7 +129,7 @@ def fit_figures(
         yield CaptionedFigure(
             "loss",
             f"fit {model.name}",
-            "Prediction against chance",
+            f"Prediction against chance, {model.name}",
             f"A dot is {_unit(participants)}{_own_interval(held_out)}, and a dash "
             f"is chance, which picks evenly among the legal moves. {' '.join(scores)}",
             plot_against_chance(participants, held_out),

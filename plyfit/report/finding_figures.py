@@ -23,7 +23,8 @@ from plyfit.stats.formatting import listed
 from plyfit.stats.settings import Comparison
 
 _PULLED = (
-    " Own estimates are pulled towards the prior, so they can differ less than the population does."
+    " Own estimates hold error and are pulled towards the prior, so they can scatter more, and "
+    "differ less on average, than true values do."
 )
 
 
@@ -152,7 +153,7 @@ def _key(marks: pd.DataFrame, effect: Effect) -> str:
         HOLLOW: people["mostly_prior"].any(),
         f" The {'large markers are' if is_levels else 'thick line is'} the population's mean, "
         "with its 95% interval.": "population" in kinds,
-        " Yellow shades hold the middle 50% and 90% of people.": (
+        " Yellow shades hold the middle 50% and 90% of people's true values.": (
             "population" in kinds and len(people) and (is_levels or not marks.attrs["by"])
         ),
         _PULLED: "population" in kinds and len(people),

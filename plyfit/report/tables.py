@@ -24,6 +24,7 @@ _SCORES = [
     *("test_nll", "loo_nll", "chance_nll", "accuracy", "chance_accuracy", "response_time_r"),
     "time_nll",
 ]
+_SIZE = ["effect_kind", "effect_size", "effect_size_low", "effect_size_high"]
 PRIOR_MARK = "†"
 
 
@@ -36,10 +37,10 @@ class Table:
     """How many more rows there are."""
 
 
-def interval_texts(rows: pd.DataFrame, prefix: str = "") -> list[str]:
+def interval_texts(rows: pd.DataFrame) -> list[str]:
     return [
         f"[{number(low)}, {number(high)}]" if low < high else ""
-        for low, high in rows[[f"{prefix}low", f"{prefix}high"]].to_numpy(float)
+        for low, high in rows[["low", "high"]].to_numpy(float)
     ]
 
 
@@ -148,8 +149,12 @@ def effects(rows: pd.DataFrame) -> Table:
             for t, df in rows.reindex(columns=["t", "df"]).to_numpy()
         ],
         size=[
-            "" if pd.isna(size) else f"{kind} = {size:.2f}".replace("-", "−")
-            for kind, size in rows[["effect_kind", "effect_size"]].to_numpy()
+            ""
+            if pd.isna(size)
+            else (f"{kind} = {size:.2f}" + f" [{low:.2f}, {high:.2f}]" * pd.notna(low)).replace(
+                "-", "−"
+            )
+            for kind, size, low, high in rows.reindex(columns=_SIZE).to_numpy()
         ],
     )
     headers = {"outcome": "Outcome", "contrast": "Contrast", "design": "Design", "people": "n"}
@@ -267,23 +272,17 @@ def population(results: Results, model: Model) -> Table:
 def intervals(results: Results, model: Model) -> Table:
     """For each parameter and measure, how much one unit's moves typically taught."""
     rows = results.intervals[results.intervals["model"] == model.name]
-    rows = rows.assign(width=rows["high"] - rows["low"], untaught=rows["mostly_prior"])
+    rows = rows.assign(width=rows["high"] - rows["low"])
     groups = rows.groupby("quantity")
-    table = groups[["width", "narrowed", "prior_low", "prior_high"]].median()
+    table = groups[["width", "narrowed"]].median()
     table = table.assign(
         name=[label_of(name).title for name in table.index],
-        prior=interval_texts(table, "prior_"),
         narrowed=table["narrowed"].map("{:.0%}".format),
-        untaught=groups["untaught"].agg(lambda each: f"{each.sum()} of {len(each)}"),
+        untaught=groups["mostly_prior"].agg(lambda each: f"{each.sum()} of {len(each)}"),
     )
-    headers = {
-        "name": "Of",
-        "width": "Width of an interval",
-        "prior": "The prior's interval",
-        "narrowed": "Narrowed by",
-        "untaught": "Mostly the prior's",
-    }
-    return text_table(table.loc[main_quantities(rows)], headers, "prior narrowed untaught")
+    headers = {"name": "Of", "width": "Width of an interval"}
+    headers |= {"narrowed": "The prior narrowed by", "untaught": "Mostly the prior's"}
+    return text_table(table.loc[main_quantities(rows)], headers, "narrowed untaught")
 
 
 def priors(table: pd.DataFrame) -> Table:

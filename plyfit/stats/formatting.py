@@ -36,7 +36,7 @@ def to_known_digits(row: pd.Series, sign: int = 1) -> list[str]:
     values, se = [sign * row["estimate"], *ends], row.get("se")
     if pd.isna(se):
         se = (ends[1] - ends[0]) / 3.92
-    if not 0 < se < math.inf:
+    if pd.isna(values).any() or not 0 < se < math.inf:
         return [number(each) for each in values]
     digits = 1 - math.floor(math.log10(se))
     if row.get("mc_error", 0) > 10.0**-digits:

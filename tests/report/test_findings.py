@@ -101,6 +101,12 @@ def test_the_test_on_own_estimates_is_folded_away_and_leads_only_without_posteri
     assert f">{own}<" in check and f">{own}<" not in before and f"by {own} " not in before
 
 
+def test_a_repeat_that_was_not_made_leaves_no_mark(by_age, pooled):
+    missing = dict.fromkeys(("one_person", "one_person_low", "one_person_high"), np.nan)
+    page = render_report(pooled(by_age, **missing), [])
+    assert "nan" not in page and "without the person" not in page.lower()
+
+
 def test_clear_rivals_and_imbalances_stand_next_to_the_effect(by_age, pooled):
     results = pooled(by_age, **SLOPE)
     row = results.pooled_effects
