@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from plyfit.report.effects import Effect
+from plyfit.report.effects import Effect, contrast_of
 from plyfit.results.population import OBSTACLES, REPEATS
 from plyfit.stats.formatting import listed, number, p_value, to_known_digits
 
@@ -115,10 +115,7 @@ def _directed(effect: Effect, row: pd.Series, where: str) -> str:
 def _neutral(effect: Effect, row: pd.Series, size: str) -> str:
     amount = _amount(effect, row, size)
     if len(effect.predictors) > 1:
-        contrast = row["contrast"]
-        for each in effect.predictors:
-            contrast = contrast.replace(f"per unit of {each}", f"per {effect.label(each).step}")
-        return f"the contrast {contrast} is {amount}"
+        return f"the contrast {contrast_of(row)} is {amount}"
     if row["kind"] == "difference":
         return f"{' minus '.join(_levels(effect, row))} is {amount}"
     if row["method"] == "rank":

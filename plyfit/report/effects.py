@@ -72,5 +72,14 @@ def as_effects(table: pd.DataFrame) -> pd.DataFrame:
     return table.assign(pooled=table["pooled"].eq(True))
 
 
+def contrast_of(row: pd.Series) -> str:
+    """A row's contrast, with each slope's step in the predictor's label and unit."""
+    return re.sub(
+        r"per unit of ([^(),]+(?:\([^()]*\))?)",
+        lambda match: f"per {label_of(match[1], row['experiment']).step}",
+        row["contrast"],
+    )
+
+
 def file_name(name: str) -> str:
     return name if re.fullmatch("[a-z0-9_]{1,60}", name) else safe_name(name)

@@ -9,6 +9,7 @@ from plyfit.report.questions import UNCERTAIN, departure_title, percentile, prob
 from plyfit.report.tables import (
     PRIOR_MARK,
     Table,
+    contrasts,
     interval_texts,
     text_table,
     titles,
@@ -23,6 +24,7 @@ from plyfit.stats.formatting import listed, p_value, to_one_precision
 
 def mediation(rows: pd.DataFrame) -> Table:
     table = with_estimates(rows[rows["path"] != ""]).assign(
+        contrast=contrasts(rows),
         path=rows["path"].str.capitalize(),
         mediator=[
             listed(label_of(each).name for each in names.split(" + "))

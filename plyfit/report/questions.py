@@ -103,6 +103,7 @@ def of_mediation(table: pd.DataFrame) -> Iterator[str]:
             f"whole {outcome.amount(to_known_digits(total)[0])} {step}"
             + f", with {listed(parts)}" * (len(parts) > 1)
             + f"{failing(rows[rows['path'] == INDIRECT])}."
+            + " These are medians, which need not add up." * (len(parts) > 1)
             + " That alone does not show a cause." * bool(is_clear)
         )
 

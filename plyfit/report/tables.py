@@ -11,6 +11,7 @@ from plyfit.measures.estimates import main_quantities
 from plyfit.measures.flags import fit_flags
 from plyfit.measures.margins import ends_of, is_mostly_prior
 from plyfit.models import Model
+from plyfit.report.effects import contrast_of
 from plyfit.report.finished_study import Results
 from plyfit.results.labels import label_of
 from plyfit.results.measures import MEASURES_WITH_INTERVALS
@@ -53,6 +54,10 @@ def with_estimates(rows: pd.DataFrame) -> pd.DataFrame:
             [f"[{low}, {high}]" * bool(low) for _, low, high in cells], rows.index, str
         ),
     )
+
+
+def contrasts(rows: pd.DataFrame) -> pd.Series:
+    return pd.Series([contrast_of(row) for _, row in rows.iterrows()], rows.index, str)
 
 
 def titles(rows: pd.DataFrame, column: str) -> pd.Series:
@@ -141,6 +146,7 @@ def effects(rows: pd.DataFrame) -> Table:
     rows = rows[rows["p"].notna()]
     table = with_estimates(rows).assign(
         outcome=titles(rows, "outcome"),
+        contrast=contrasts(rows),
         p=rows["p"].map(p_value),
         p_adjusted=rows["p_adjusted"].map(p_value),
         whole=rows["omnibus_p_adjusted"].where(rows["omnibus_df1"] > 1).map(p_value),
@@ -174,6 +180,7 @@ def repeats(rows: pd.DataFrame) -> Table:
     rows = rows.dropna(subset=["r_hat", *REPEATS], how="all")
     table = rows.assign(
         outcome=titles(rows, "outcome"),
+        contrast=contrasts(rows),
         r_hat=rows["r_hat"].map("{:.3f}".format, na_action="ignore").astype(object),
         ess=rows["ess"].astype(float).round(),
     )
@@ -280,8 +287,8 @@ def intervals(results: Results, model: Model) -> Table:
         narrowed=table["narrowed"].map("{:.0%}".format),
         untaught=groups["mostly_prior"].agg(lambda each: f"{each.sum()} of {len(each)}"),
     )
-    headers = {"name": "Of", "width": "Width of an interval"}
-    headers |= {"narrowed": "The prior narrowed by", "untaught": "Mostly the prior's"}
+    headers = {"name": "Of", "width": "Width"}
+    headers |= {"narrowed": "Narrowed by", "untaught": "Mostly the prior's"}
     return text_table(table.loc[main_quantities(rows)], headers, "narrowed untaught")
 
 
