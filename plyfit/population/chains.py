@@ -23,6 +23,8 @@ _TRAJECTORY = (1.5, 4.0)
 """Its length is drawn from this range, in SDs of the posterior. A draw then takes about half the
 steps that NUTS takes to find its turn, and is as nearly independent."""
 _MOST_STEPS = 256
+_STEP = (0.5, 1.5)
+"""After warm-up, a draw from this range scales the step, so that no sharp corner holds a chain."""
 
 
 class Data(NamedTuple):
@@ -30,7 +32,7 @@ class Data(NamedTuple):
 
     units: Units
     networks: Network
-    stopping: Any
+    search: Any
     assumed: Assumptions
 
 
@@ -46,7 +48,7 @@ class Chains:
     @classmethod
     def start(cls, data: Data, rng: np.random.Generator) -> Self:
         """From scattered places, with the scales that a posterior of so many people has."""
-        offsets, people = data.units.offset_shapes(), len(data.units.first_unit)
+        offsets, people = [*data.units.offset_shapes(), "short"], len(data.units.first_unit)
         shapes, _ = _sites(data)
         sizes = [np.prod(shape, dtype=int) for shape in shapes.values()]
         variances = np.repeat([0.5 if name in offsets else 1 / people for name in shapes], sizes)
@@ -103,8 +105,11 @@ def _block(data: Data, start: Any, variances: Any, step: Any, seed: Any, warm_up
         parts = zip(shapes.items(), jnp.split(position, ends[:-1]), strict=True)
         return {name: part.reshape(shape) for (name, shape), part in parts}
 
-    def transition(state: Any, length: Any) -> Any:
-        longest = _MOST_STEPS * state.adapt_state.step_size * length / _TRAJECTORY[1]
+    def transition(state: Any, shares: Any) -> Any:
+        length, scale = shares * np.ptp([_TRAJECTORY, _STEP], 1) + np.min([_TRAJECTORY, _STEP], 1)
+        size = jnp.where(warm_up, state.adapt_state.step_size, scale * step)
+        state = state._replace(adapt_state=state.adapt_state._replace(step_size=size))
+        longest = _MOST_STEPS * size * length / _TRAJECTORY[1]
         state = advance(state._replace(trajectory_length=jnp.minimum(length, longest)))
         draw = {name: transforms[name](each) for name, each in named(state.z).items()}
         return state, (state.z, draw, state.adapt_state.step_size, state.diverging)
@@ -112,7 +117,7 @@ def _block(data: Data, start: Any, variances: Any, step: Any, seed: Any, warm_up
     energy = partial(potential_energy, model, data, {})
     begin, advance = hmc(lambda position: energy(named(position)), algo="HMC")
     key, jitter = jax.random.split(jax.random.key(seed))
-    lengths = jax.random.uniform(jitter, [BLOCK], minval=_TRAJECTORY[0], maxval=_TRAJECTORY[1])
+    shares = jax.random.uniform(jitter, (BLOCK, 2))
     with numpyro.validation_enabled(False):
         state = begin(
             start,
@@ -123,4 +128,4 @@ def _block(data: Data, start: Any, variances: Any, step: Any, seed: Any, warm_up
             trajectory_length=_TRAJECTORY[0],
             rng_key=key,
         )
-        return jax.lax.scan(transition, state._replace(i=jnp.where(warm_up, 0, BLOCK)), lengths)[1]
+        return jax.lax.scan(transition, state._replace(i=jnp.where(warm_up, 0, BLOCK)), shares)[1]

@@ -27,7 +27,7 @@ def p_of(draws: Floats) -> float:
     that share, so there the tail goes on as a normal one."""
     from scipy.special import ndtr, ndtri
 
-    ordered = np.sort(draws * (np.sign(np.median(draws)) or 1))
+    ordered = np.sort(draws * (np.sign(np.median(draws)) or 1), axis=None)
     outer, inner = np.quantile(ordered, _TAIL)
     if outer <= 0:
         return min(2 * float(np.interp(0, ordered, np.linspace(0, 1, len(ordered)))), 1)

@@ -11,11 +11,11 @@ import pandas as pd
 from plyfit.fitting.posterior import Posterior
 from plyfit.models.policy import Floats
 from plyfit.population.model import (
-    STOPPING,
     Assumptions,
     Units,
     non_planner_odds,
     points_of,
+    search_axes,
     without_planning,
 )
 from plyfit.seeds import derive_seed
@@ -45,8 +45,8 @@ class Population:
         return len(self.draws["centre"])
 
     @cached_property
-    def stopping(self) -> Floats:
-        return (self.typical.prior.names == STOPPING).astype(float)
+    def search(self) -> Floats:
+        return search_axes(self.typical.prior.names.tolist())
 
     @property
     def copies(self) -> int:
@@ -61,10 +61,15 @@ class Population:
     def draw(self, place: tuple[int, int]) -> dict[str, Any]:
         return {name: each[place] for name, each in self.draws.items()}
 
-    def own_points(self, most: int | None = None) -> Floats:
-        """Where the study's own people lie if they plan: draws × units × coordinates."""
-        given = self.units, self.stopping, self.assumed.floor, np
-        return np.array([points_of(self.draw(each), *given).T for each in self.places(most)])
+    def own_points(self, most: int | None = None) -> tuple[Floats, Floats]:
+        """Where the study's own units lie if they plan, and if not: draws × units × coordinates."""
+        draws, given = (
+            map(self.draw, self.places(most)),
+            (self.units, self.search, self.assumed.floor),
+        )
+        pairs = [(points_of(each, *given, np), each["short"]) for each in draws]
+        points, short = map(np.array, zip(*pairs, strict=True))
+        return points.swapaxes(1, 2), without_planning(points, short, self.search).swapaxes(1, 2)
 
     def studies(
         self,
@@ -81,17 +86,20 @@ class Population:
         for place in self.places(most):
             draw, rng = self.draw(place), self.generator("people", *place)
             for level, (*before, count) in units.offset_shapes("session" in draw).items():
-                shape = half, *before, len(self.stopping), count
+                shape = half, *before, self.search.shape[1], count
                 offsets = rng.standard_t(2 + draw["tails"], shape)
                 draw[level] = np.concatenate([offsets, -offsets])
-            points = points_of(draw, units, self.stopping, self.assumed.floor, np).swapaxes(1, 2)
-            # Evenly spaced chances give each person nearly their share of copies that do not plan.
-            chances = (np.arange(2 * half)[:, None] + rng.random(len(units.first_unit))) / (
-                2 * half
-            )
-            does_not = np.log(chances / (1 - chances)) < non_planner_odds(draw, units)
-            points = without_planning(points, does_not[:, units.person, None] * self.stopping)
-            yield self.values(points, names)
+            points = points_of(draw, units, self.search, self.assumed.floor, np)
+            if len(self.search):
+                # Evenly spaced chances give each unit nearly its share of copies that do not plan.
+                turns = rng.permuted(np.tile(np.arange(2 * half), (len(units.person), 1)), axis=1).T
+                chances = (turns + rng.random(turns.shape)) / (2 * half)
+                does_not = np.log(chances / (1 - chances)) < non_planner_odds(draw, units)
+                short = rng.standard_normal((2 * half, len(self.search), len(units.person)))
+                points = np.where(
+                    does_not[:, None], without_planning(points, short, self.search), points
+                )
+            yield self.values(points.swapaxes(1, 2), names)
 
     def values(self, points: Floats, names: Collection[str]) -> dict[str, Floats]:
         """Parameters and measures at points, which have their coordinates on the last axis."""

@@ -139,10 +139,10 @@ def note_failure(row: Row, name: str) -> None:
 
 
 def _higher_floor(population: Population) -> float | None:
-    if not population.stopping.any():
+    if not len(population.search):
         return None
     prior, scores = population.typical.prior, np.linspace(-6, 6, 500)
-    values = prior.named(np.outer(scores, population.stopping))[STOPPING]
+    values = prior.named(np.outer(scores, population.search[0]))[STOPPING]
     floor = HIGHER_FLOOR * values[0]
     return float(np.interp(floor, values, scores)) if floor < values[-1] else None
 

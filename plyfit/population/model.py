@@ -4,10 +4,15 @@ A point holds a person's parameters in the coordinates in which their prior is a
 docs/method.md gives the model in equations.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
+
 STOPPING = "stopping_prob"
+SHORT_SEARCH = {STOPPING: (2.3, 0.5), "pruning_threshold": (0.0, 1.0)}
+"""The mean and SD of the coordinates of a unit that does not plan: the top tenth of the prior of
+`stopping_prob`, which is a few iterations, and any threshold."""
 
 CENTRE_SD = 1.0
 """Of the prior of the population's centre: as wide as a person's prior."""
@@ -21,7 +26,7 @@ LKJ = 2.0
 TAILS_PRIOR = (2.0, 0.1)
 """The shape and rate of the gamma prior of the degrees of freedom, less 2 (Juárez and Steel)."""
 NON_PLANNERS_PRIOR = (-3.0, 1.5)
-"""The mean and SD of the prior of the log odds that someone does not plan."""
+"""The mean and SD of the prior of the log odds that a unit does not plan."""
 NON_PLANNER_EFFECT_SD, SPREAD_EFFECT_SD = 1.0, 0.25
 """Of the priors of a predictor's effect on those log odds, and on the log of people's spread."""
 
@@ -59,17 +64,14 @@ class Assumptions(NamedTuple):
     """For each person, 1 if their moves count and 0 if not."""
 
 
-def model(units: Units, log_likelihoods: Any, stopping: Any, assumed: Assumptions) -> None:
-    """`log_likelihoods` takes coordinates × units, and gives a row if they plan and one if not.
-
-    `stopping` is 1 at the coordinate of `stopping_prob`, and 0 at the others.
-    """
+def model(units: Units, log_likelihood: Any, search: Any, assumed: Assumptions) -> None:
+    """`log_likelihood` takes units × points × coordinates. `search` is from `search_axes`."""
     from numpyro import distributions as dist
     from numpyro import factor, sample
 
-    from plyfit.likelihood.autodiff import jax, jnp
+    from plyfit.likelihood.autodiff import jnp
 
-    size, columns, width = len(stopping), units.predictors.shape[1], assumed.width
+    size, columns, width = search.shape[1], units.predictors.shape[1], assumed.width
     priors = {
         "centre": dist.Normal(0, CENTRE_SD * width).expand([size]),
         "effects": dist.Normal(0, EFFECT_SD * width).expand([size, columns]),
@@ -77,6 +79,7 @@ def model(units: Units, log_likelihoods: Any, stopping: Any, assumed: Assumption
         "non_planners": dist.Normal(*NON_PLANNERS_PRIOR),
         "non_planner_effects": dist.Normal(0, NON_PLANNER_EFFECT_SD * width).expand([columns]),
         "tails": dist.Gamma(*TAILS_PRIOR),
+        "short": dist.Normal().expand([len(search), len(units.person)]),
     }
     draw = {name: sample(name, prior) for name, prior in priors.items()}
     for level, shape in units.offset_shapes().items():
@@ -87,19 +90,26 @@ def model(units: Units, log_likelihoods: Any, stopping: Any, assumed: Assumption
         tails = dist.StudentT(2 + draw["tails"])
         draw[level] = sample(level, tails.expand([*shape[:-1], size, shape[-1]]))
 
-    by_unit = log_likelihoods(points_of(draw, units, stopping, assumed.floor, jnp))
-    plans, does_not = jax.ops.segment_sum(by_unit.T, units.person, len(units.first_unit)).T
+    points = points_of(draw, units, search, assumed.floor, jnp)
+    both = jnp.stack([points.T, without_planning(points, draw["short"], search).T], axis=1)
+    plans, does_not = log_likelihood(both).T
     odds = non_planner_odds(draw, units)
-    factor(
-        "moves", assumed.counted @ (jnp.logaddexp(plans, odds + does_not) - jnp.logaddexp(0, odds))
-    )
+    moves = jnp.logaddexp(plans, odds + does_not) - jnp.logaddexp(0, odds)
+    factor("moves", assumed.counted[units.person] @ moves)
 
 
-def points_of(draw: Mapping[str, Any], units: Units, stopping: Any, floor: Any, xp: Any) -> Any:
-    """Coordinates × units, for people who plan. Offsets may have further axes in front."""
+def search_axes(names: Sequence[str]) -> Any:
+    """A row for each parameter of `SHORT_SEARCH`, with 1 at its coordinate. Without a fitted
+    `stopping_prob` there is none, and everyone plans alike."""
+    own = [name for name in SHORT_SEARCH if name in names and STOPPING in names]
+    return np.eye(len(names))[[names.index(name) for name in own]]
+
+
+def points_of(draw: Mapping[str, Any], units: Units, search: Any, floor: Any, xp: Any) -> Any:
+    """Coordinates × units, for units that plan. Offsets may have further axes in front."""
 
     def offsets(level: str) -> Any:
-        root = draw.get(f"{level}_root", xp.eye(len(stopping)))
+        root = draw.get(f"{level}_root", xp.eye(search.shape[1]))
         return (draw[f"{level}_sd"][:, None] * root) @ draw[level]
 
     spread = xp.exp(units.person_means @ draw["spread_effects"])
@@ -111,15 +121,15 @@ def points_of(draw: Mapping[str, Any], units: Units, stopping: Any, floor: Any, 
         own = own + slopes[..., units.person] * units.slopes[:, column]
     points = draw["centre"][:, None] + draw["effects"] @ units.predictors.T + spread * own
     # A rounded corner keeps the gradient smooth for those whom a floor holds up.
-    below = (floor - stopping @ points)[..., None, :]
-    return points + stopping[:, None] * xp.logaddexp(0, 8 * below) / 8
+    return points + search[:1].T @ xp.logaddexp(0, 8 * (floor - search[:1] @ points)) / 8
 
 
 def non_planner_odds(draw: Mapping[str, Any], units: Units) -> Any:
-    """Each person's log odds of not planning at all."""
-    return draw["non_planners"] + units.person_means[units.first_unit] @ draw["non_planner_effects"]
+    """Each unit's log odds of not planning."""
+    return draw["non_planners"] + units.predictors @ draw["non_planner_effects"]
 
 
-def without_planning(points: Any, stopping: Any) -> Any:
-    """Rows of points with `stopping_prob` all but at its upper bound. Nothing moves with it."""
-    return points + stopping * (3.5 - points)
+def without_planning(points: Any, short: Any, search: Any) -> Any:
+    """Coordinates × units, with a short search, at the standard scores `short`, for theirs."""
+    means, sds = np.transpose([*SHORT_SEARCH.values()])[:, : len(search), None]
+    return points + search.T @ (means + sds * short - search @ points)

@@ -15,13 +15,11 @@ from plyfit.models.policy import Floats
 from plyfit.population.chains import BLOCK, Chains, Data
 from plyfit.population.draws import SOME_DRAWS, Population, quantities_of
 from plyfit.population.model import (
-    STOPPING,
     Assumptions,
     Units,
     non_planner_odds,
-    without_planning,
 )
-from plyfit.population.surrogate import Network, Surrogate
+from plyfit.population.surrogate import Network, Surrogate, around, exact
 from plyfit.seeds import derive_seed
 
 _NO_FLOOR = -30.0
@@ -57,9 +55,14 @@ class Sampler:
         self._warm_up()
         rough = np.ones(len(posteriors), bool)
         for _ in range(_MOST_REFITS):
-            points = self._rng.permutation(self.population.own_points())
+            plans, does_not = self.population.own_points()
             for unit in np.flatnonzero(rough).tolist():
-                own = self._surrogates[unit], posteriors[unit], points[:, unit]
+                both = (
+                    plans[:, unit],
+                    around(plans[:, unit], len(plans), self._rng),
+                    does_not[:, unit],
+                )
+                own = self._surrogates[unit], posteriors[unit], np.vstack(both)
                 self._surrogates[unit] = Surrogate.refitted(*own, self._rng)
             self._warm_up()
             if not (rough := self._own(_CHECKED)[1].std(axis=0) > _ROUGH).any():
@@ -95,21 +98,20 @@ class Sampler:
         return int((self.own[1].std(axis=0) > _ROUGH).sum())
 
     def _own(self, most: int) -> tuple[Floats, Floats]:
-        population, units = self.population, self.population.units
-        points = population.own_points(most)
-        by_unit = zip(self._surrogates, points.transpose(1, 2, 0), strict=True)
-        heads = np.array([each.network(own) for each, own in by_unit])
-        odds = np.array(
-            [non_planner_odds(population.draw(n), units) for n in population.places(most)]
+        population = self.population
+        plans, otherwise = both = population.own_points(most)
+        of_plans, of_otherwise = (
+            np.transpose([each.network(own[:, n]) for n, each in enumerate(self._surrogates)])
+            for own in both
         )
-        np.add.at(odds.T, units.person, heads[:, 1] - heads[:, 0])
-        does_not = (odds > population.generator("heads").logistic(size=odds.shape))[:, units.person]
-        points = without_planning(points, does_not[..., None] * population.stopping)
-        found = zip(self.posteriors, points.swapaxes(0, 1), strict=True)
-        true = np.array(
-            [each.log_probabilities(own).sum(axis=1, dtype=float) for each, own in found]
+        draws = map(population.draw, population.places(most))
+        odds = (
+            [non_planner_odds(each, population.units) for each in draws] + of_otherwise - of_plans
         )
-        errors = true.T - np.where(does_not, heads[:, 1].T, heads[:, 0].T)
+        does_not = odds > population.generator("plans").logistic(size=odds.shape)
+        points = np.where(does_not[..., None], otherwise, plans)
+        true = np.transpose([exact(each, points[:, n]) for n, each in enumerate(self.posteriors)])
+        errors = true - np.where(does_not, of_otherwise, of_plans)
         return points, errors - errors.mean(axis=0)
 
     def _warm_up(self) -> None:
@@ -119,18 +121,18 @@ class Sampler:
 
     def _data(self, assumed: Assumptions | None = None) -> Data:
         networks = zip(*(each.network for each in self._surrogates), strict=True)
-        stacked = Network(*(np.stack(each, axis=-1) for each in networks))
+        stacked = Network(*map(np.stack, networks))
         population = self.population
-        return Data(population.units, stacked, population.stopping, assumed or population.assumed)
+        return Data(population.units, stacked, population.search, assumed or population.assumed)
 
     def _typical(self) -> Posterior:
         """One set of measures for the study. Each unit's own tell of the place where it lies."""
         first, rng = self.posteriors[0], self._rng
         asked = np.resize(rng.permutation(len(self.posteriors)), _KNOTS)
-        draws = self.population.own_points()
-        points = draws[rng.integers(len(draws), size=_KNOTS), asked]
+        plans, does_not = self.population.own_points()
+        draw, is_short = rng.integers(len(plans), size=_KNOTS), np.arange(_KNOTS)[:, None] % 8 == 0
+        points = np.where(is_short, does_not[draw, asked], plans[draw, asked])
         points += rng.uniform(0, 0.6, (_KNOTS, 1)) * rng.standard_normal(points.shape)
-        points[::16] = without_planning(points[::16], first.prior.names == STOPPING)
 
         def merged(name: str) -> Emulator:
             pairs = zip(asked.tolist(), points, strict=True)

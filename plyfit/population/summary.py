@@ -123,7 +123,7 @@ def sampling_row(sampler: "Sampler", predictors: Predictors) -> Row:
         "units": len(table),
         "predictors": " + ".join(predictors.terms),
         "own_slopes": " + ".join(predictors.slopes),
-        "non_planners": share if population.stopping.any() else np.nan,
+        "non_planners": share if len(population.search) else np.nan,
         "chains": population.chains,
         "warm_up": sampler.warm_up,
         "draws": len(places),

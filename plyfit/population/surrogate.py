@@ -2,7 +2,7 @@
 
 The squares are of a small network's outputs, so the surrogate can follow a curved ridge or a
 plateau, but never rise for ever. It is fitted to the likelihood's own values, so no prior has to be
-divided out. It has two heads: for a person at a point, and for one who is there but does not plan.
+divided out.
 """
 
 from dataclasses import dataclass
@@ -15,47 +15,31 @@ import optax
 from plyfit.fitting.posterior import Posterior
 from plyfit.likelihood.autodiff import jax, jnp
 from plyfit.models.policy import Floats
-from plyfit.population.model import STOPPING, without_planning
+from plyfit.population.model import search_axes, without_planning
 
-_HIDDEN, _POINTS, _NEW_POINTS = 24, 2048, 512
+_HIDDEN, _POINTS = 32, 2048
 _STEPS, _BATCH, _RATE = 3000, 128, 0.03
 _NEAR_THE_PEAK = 6.0
 """In nats. Further down, only the relative error counts."""
 
 
 class Network(NamedTuple):
-    """`hidden` and `direct` have their bias as a last row. A study's has an axis of units too."""
+    """`hidden` and `direct` have their bias as a last row. A study's has units on a first axis."""
 
     hidden: Any
     direct: Any
     outputs: Any
-    peaks: Any
+    peak: Any
 
     def __call__(self, points: Any) -> Any:
-        """Both heads' log-likelihoods, for a column for each point: 2 × points."""
+        """The log-likelihood of each row of `points`."""
         bent = (1 + _affine(self.hidden, points) ** 2) ** 0.5
-        terms = _affine(self.direct, points) + _product(self.outputs, bent)
-        return self.peaks.reshape(2, -1) - (terms**2).reshape(2, len(points), -1).sum(axis=1) / 2
+        terms = _affine(self.direct, points) + bent @ self.outputs
+        return self.peak[..., None] - (terms**2).sum(axis=-1) / 2
 
 
-def _affine(matrix: Any, columns: Any) -> Any:
-    return _product(matrix[:-1], columns) + matrix[-1].reshape(matrix.shape[1], -1)
-
-
-def _product(matrix: Any, columns: Any) -> Any:
-    return matrix.T @ columns if matrix.ndim == 2 else _by_unit(matrix, columns)
-
-
-@jax.custom_vjp
-def _by_unit(matrices: Any, columns: Any) -> Any:
-    """XLA fuses this sum, and its derivative written likewise, into one quick loop over units."""
-    return sum(matrices[row] * columns[row] for row in range(len(matrices)))
-
-
-_by_unit.defvjp(
-    lambda matrices, columns: (_by_unit(matrices, columns), matrices),
-    lambda matrices, slopes: (None, _by_unit(matrices.swapaxes(0, 1), slopes)),
-)
+def _affine(matrix: Any, rows: Any) -> Any:
+    return rows @ matrix[..., :-1, :] + matrix[..., -1:, :]
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,19 +58,23 @@ class Surrogate:
         """Fitted around the unit's own posterior, and so the same in every study."""
         if posterior not in _FITTED:
             rng, size = np.random.default_rng(0), len(posterior.prior)
-            points = _around(posterior.points, _POINTS, rng)
-            # Someone who does not plan may have any stopping_prob in the population.
-            anywhere = np.outer(np.arange(_POINTS) % 8 == 0, posterior.prior.names == STOPPING)
-            points = np.where(anywhere, rng.standard_normal(points.shape), points)
+            points = around(posterior.points, _POINTS, rng)
+            search = search_axes(posterior.prior.names.tolist())
+            short = rng.standard_normal((len(search), _POINTS // 8))
+            points[::8] = without_planning(points[::8].T, short, search).T
+            # One who does not plan may have any search in the population.
+            points[1::16] += (
+                (rng.standard_normal((_POINTS // 16, size)) - points[1::16]) @ search.T @ search
+            )
             values, scale = exact(posterior, points), np.linalg.inv(_root(points)).T
             whitening = np.block([[scale, np.zeros((size, 1))], [-points.mean(axis=0) @ scale, 1]])
             start = Network(
                 0.3 * rng.standard_normal((size + 1, _HIDDEN)),
-                0.6 * np.tile(np.eye(size + 1, size), 2),
-                0.02 * rng.standard_normal((_HIDDEN, 2 * size)),
-                values.max(axis=1) - values.max(),
+                0.6 * np.eye(size + 1, size),
+                0.02 * rng.standard_normal((_HIDDEN, size)),
+                np.zeros(()),
             )
-            fresh = cls(start, whitening, points[:0], values[:, :0], values.max())
+            fresh = cls(start, whitening, points[:0], values[:0], values.max())
             _FITTED[posterior] = fresh._trained(points, values, np.arange(_POINTS), 1)
         return _FITTED[posterior]
 
@@ -96,9 +84,8 @@ class Surrogate:
         hidden, direct, *others = self.whitened
         return Network(self.whitening @ hidden, self.whitening @ direct, *others)
 
-    def refitted(self, posterior: Posterior, draws: Floats, rng: np.random.Generator) -> Self:
-        """Trained further, as much around these draws as on all that it knew."""
-        points = np.vstack([draws, _around(draws, _NEW_POINTS, rng)])[:_NEW_POINTS]
+    def refitted(self, posterior: Posterior, points: Floats, rng: np.random.Generator) -> Self:
+        """Trained further, as much at these points as on all that it knew."""
         known, half = len(self.points), _POINTS // 2
         rows = np.r_[rng.choice(known, half, replace=False), known + np.arange(half) % len(points)]
         return self._trained(points, exact(posterior, points), rng.permutation(rows), 1 / 3)
@@ -110,8 +97,8 @@ class Surrogate:
         batches = rows.reshape(-1, _BATCH)
         found = _descended(
             self.whitened,
-            inputs[batches].swapaxes(1, 2),
-            values[:, batches].swapaxes(0, 1),
+            inputs[batches],
+            values[batches],
             round(effort * _STEPS),
             effort * _RATE,
         )
@@ -122,14 +109,11 @@ _FITTED: WeakKeyDictionary[Posterior, Any] = WeakKeyDictionary()
 
 
 def exact(posterior: Posterior, points: Floats) -> Floats:
-    """What a surrogate stands for: 2 × points."""
-    stopping = posterior.prior.names == STOPPING
-    heads = [points, without_planning(points, stopping)][: 1 + stopping.any()]
-    found = [posterior.log_probabilities(each).sum(axis=1, dtype=float) for each in heads]
-    return np.array([found[0], found[-1]])
+    """What a surrogate stands for."""
+    return posterior.log_probabilities(points).sum(axis=1, dtype=float)
 
 
-def _around(draws: Floats, count: int, rng: np.random.Generator) -> Floats:
+def around(draws: Floats, count: int, rng: np.random.Generator) -> Floats:
     """Draws that are shaken, some a little and some far, to cover a posterior and its slopes."""
     shaken = rng.standard_normal((count, draws.shape[1])) @ _root(draws).T
     return rng.choice(draws, count) + rng.uniform(0, 0.8, (count, 1)) * shaken

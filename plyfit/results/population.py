@@ -108,7 +108,7 @@ SAMPLING = {
     "units": "How many posteriors, one for each person and condition",
     "predictors": "The terms that the population's mean depends on, joined by +",
     "own_slopes": "The predictors on which each person has a slope of their own, joined by +",
-    "non_planners": "The posterior median of the share of people who do not plan",
+    "non_planners": "The posterior median of the share of units that do not plan",
     "chains": "The sampler's chains",
     "warm_up": "Each chain's draws of warm-up",
     "draws": "The draws that were kept, over all chains",

@@ -104,12 +104,12 @@ def test_a_smooth_curve_follows_a_rise_that_levels_off(study_of, unrelated):
 
 def test_people_who_do_not_plan_leave_the_planners_alone(study_of, unrelated):
     own, error = unrelated(2, does_not := np.arange(60) % 5 == 0)
-    true = np.where(does_not, 3.5, -1 + 0.3 * own)
+    true = np.where(does_not, 2.5, -1 + 0.3 * own)
     study = study_of(true[:, None], [[2.0]], error[:, None], ("stopping_prob",))
     found = study.pooled(wanted=[DESCRIPTION])
     assert found["sampling"]["non_planners"].item() == pytest.approx(0.2, abs=0.05)
     pooled = found["people"]["pooled"]
-    assert pooled[does_not].min() > 3
+    assert pooled[does_not].min() > 1.5
     assert pooled[~does_not].std() < 0.7 * study.table["stopping_prob"][~does_not].std()
 
 
