@@ -23,7 +23,7 @@ _TRAJECTORY = (1.5, 4.0)
 """Its length is drawn from this range, in SDs of the posterior. A draw then takes about half the
 steps that NUTS takes to find its turn, and is as nearly independent."""
 _MOST_STEPS = 256
-_STEP = (0.5, 1.5)
+_STEP = (0.4, 1.2)
 """After warm-up, a draw from this range scales the step, so that no sharp corner holds a chain."""
 
 
