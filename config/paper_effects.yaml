@@ -19,3 +19,6 @@ statistics:
       experiment: learning
     - formula: planning_depth + feature_drop + heuristic_quality ~ numeric(condition)
       experiment: time pressure
+
+report:
+  labels: { learning.condition: session (sessions), time pressure.condition: time limit (s) }

@@ -10,7 +10,7 @@ from plyfit.report.claims import ALPHA, p_text
 from plyfit.report.finished_study import Results
 from plyfit.report.questions import of_departures, of_selection
 from plyfit.results.tables import PERSON
-from plyfit.stats.formatting import listed, to_known_digits
+from plyfit.stats.formatting import listed, to_known_digits, to_one_precision
 from plyfit.stats.numbers import as_people
 
 _MOST_NAMED = 3
@@ -48,17 +48,29 @@ def adequacy(results: Results) -> Iterator[str]:
         )
     checked = results.predictive_checks[results.predictive_checks["model"] == model]
     for experiment, checks in checked.groupby("experiment", sort=False):
-        missed = checks[~checks["observed"].between(checks["low"], checks["high"])]
-        names = [SUMMARIES[name].lower() for name in missed["statistic"]]
+        within = checks["observed"].between(checks["low"], checks["high"])
         where = f" in experiment {experiment}" * (len(checks) < len(checked))
         yield (
             f"People{where} lie within the model's {100 * checks['level'].iloc[0]:g}% predictive "
-            f"interval for {len(checks) - len(missed)} of {len(checks)} summary statistics"
-            + (f", and outside it for {listed(names)}." if names else ".")
+            f"interval for {within.sum()} of {len(checks)} summary statistics."
+            + "".join(_largest_miss(checks[~within]))
         )
     yield from _of_models(results.model_comparison, model)
     yield from of_selection(results.model_selection)
     yield from of_departures(results.departures, model)
+
+
+def _largest_miss(missed: pd.DataFrame) -> Iterator[str]:
+    """With many moves every check fails, so its size is what tells."""
+    both = missed[["observed", "predicted"]]
+    gaps = abs(both["observed"] - both["predicted"]) / both.abs().max(axis=1)
+    for _, row in missed.assign(gap=gaps).nlargest(1, "gap").iterrows():
+        name = SUMMARIES[row["statistic"]].lower()
+        observed, predicted = to_one_precision(row[["observed", "predicted"]])
+        yield (
+            f" The largest miss is one of {row['gap']:.0%}, in {name}: "
+            f"{observed} for people, and {predicted} for the model."
+        )
 
 
 def _of_people(units: pd.DataFrame, *names: str) -> pd.DataFrame:

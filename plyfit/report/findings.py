@@ -48,6 +48,7 @@ def findings(results: Results) -> list[Finding]:
     """The comparisons in the config's order and the other questions, then what has no answer."""
     if results.participants.empty:
         return []
+    sessions = results.sessions[~results.sessions["model"].isin(results.unconverged)]
     found = [
         *_of_comparisons(results),
         *(
@@ -57,7 +58,7 @@ def findings(results: Results) -> list[Finding]:
         ),
         *(Finding("", text) for text in of_norms(results.norms)),
         *_of_depth(results),
-        *(Finding("", text) for text in of_sessions(results.sessions)),
+        *(Finding("", text) for text in of_sessions(sessions)),
     ]
     return sorted(found, key=lambda each: not each.is_headline)
 
@@ -166,6 +167,7 @@ def _of_depth(results: Results) -> Iterator[Finding]:
     """The population's mean, or else that of people's own estimates, and never both."""
     model, label = results.models[0].name, label_of(DEPTH)
     rows = results.population[results.population["quantity"] == DEPTH]
+    rows = rows[~rows["model"].isin(results.unconverged)]
     rows, units, intervals = (
         table[table["model"] == model]
         for table in (rows, results.participants.dropna(subset=DEPTH), results.intervals)
@@ -184,11 +186,14 @@ def _of_depth(results: Results) -> Iterator[Finding]:
             f"{label.subject} averages {label.amount(f'{depth.mean():.1f}')} over "
             + counted(len(depth), "participant")
             + f", from {depth.min():.1f} to {depth.max():.1f}" * (len(depth) > 1)
+            + ", by their own estimates" * bool(len(intervals))
+            + ", each averaged over their conditions" * (len(units) > len(depth))
             + "."
         )
     else:
         return
-    trust = list(_of_intervals(intervals))
+    pulled = "Own estimates, as in the figure, are pulled towards the prior, so their mean differs."
+    trust = [pulled] * bool(parts) + list(_of_intervals(intervals))
     if count := results.shows_no_search(units).sum():
         trust.append(
             f"In {count} of {len(units)} cases there is too little evidence that searching changes "

@@ -13,6 +13,7 @@ from plyfit.fitting.posterior import PosteriorSettings
 from plyfit.games.board import Board
 from plyfit.measures.flags import LEAST_EVIDENCE
 from plyfit.models import Model
+from plyfit.population.diagnostics import UNCONVERGED
 from plyfit.report.effects import as_effects
 from plyfit.results.comparisons import DEPARTURES, MEDIATION, MODEL_SELECTION, NORMS
 from plyfit.results.fits import ALL_MOVES
@@ -86,6 +87,13 @@ class Results:
     def effects(self) -> pd.DataFrame:
         """The one size of each effect."""
         return as_effects(self.pooled_effects if len(self.pooled_effects) else self.comparisons)
+
+    @property
+    def unconverged(self) -> set[str]:
+        """The models whose chains disagree. All that is read from those draws is in doubt."""
+        tables = self.effects, self.mediation, self.population
+        rows = pd.concat(each.reindex(columns=["model", "r_hat"]) for each in tables)
+        return set(rows.loc[rows["r_hat"] > UNCONVERGED, "model"])
 
     @property
     def posterior_models(self) -> list[str]:

@@ -16,7 +16,7 @@ from plyfit.results.tables import KEY
 from plyfit.stats.formatting import listed
 
 FEW_PEOPLE, FEW_MOVES = 5, 20
-MANY_AT_A_BOUND = 0.2
+MANY_AT_A_BOUND, MANY_DIVERGENCES = 0.2, 0.01
 _SHAPE_THE_TREE = ("stopping_prob", "pruning_threshold", "branching", "depth")
 
 
@@ -50,6 +50,11 @@ def too_little(moves: pd.DataFrame) -> Iterator[tuple[str, str]]:
 def cautions(results: Results) -> Iterator[tuple[str, str]]:
     """Reasons not to take the results at face value, each as a headline and its explanation."""
     yield from about_the_data(results.is_simulated, results.is_rough)
+    if models := sorted(results.unconverged):
+        yield (
+            "The chains of the study's sampler disagree.",
+            f"Do not rely on the pooled results of {listed(models)}. Raise posterior.draws.",
+        )
     yield from too_little(results.moves)
     for notice in grave_notices(results.setup.notices, results.people):
         yield "The data may be misread.", f"{notice}."
@@ -60,10 +65,11 @@ def cautions(results: Results) -> Iterator[tuple[str, str]]:
             "Conditions differ in moves or opponents, which can pass for an effect.",
             " ".join(unequal),
         )
-    if divergences := results.sampling["divergences"].sum():
+    divergences, draws = results.sampling[["divergences", "draws"]].sum()
+    if divergences > MANY_DIVERGENCES * draws:
         yield (
-            f"The study's sampler diverged in {counted(divergences, 'draw')}.",
-            "If they are more than a few in a hundred, the pooled results may be biased.",
+            f"The study's sampler diverged in {divergences:,} of {draws:,} draws.",
+            "The pooled results may be biased.",
         )
     yield from _about_the_likelihood(results.fits)
     yield from _pressed_bounds(results.fits)

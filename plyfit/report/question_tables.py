@@ -38,8 +38,16 @@ def mediation(rows: pd.DataFrame) -> Table:
 
 
 def sessions(rows: pd.DataFrame) -> Table:
-    table = with_estimates(rows.assign(estimate=rows["stability"])).assign(
-        quantity=titles(rows, "quantity")
+    texts = (
+        rows[["stability", "low", "high", "reliability"]]
+        .map(lambda r: f"{r:z.2f}".replace("-", "−"))
+        .astype(str)
+    )
+    table = rows.assign(
+        quantity=titles(rows, "quantity"),
+        estimate=texts["stability"],
+        interval="[" + texts["low"] + ", " + texts["high"] + "]",
+        reliability=texts["reliability"],
     )
     headers = {"quantity": "Of", **varying(rows, "model", "experiment"), "people": "n"}
     headers |= {
@@ -47,7 +55,7 @@ def sessions(rows: pd.DataFrame) -> Table:
         "interval": "95% interval",
         "reliability": "Own estimates",
     }
-    return text_table(table.round({"reliability": 2}), headers, "estimate interval")
+    return text_table(table, headers, "estimate interval reliability")
 
 
 def norms(rows: pd.DataFrame, participants: pd.DataFrame) -> Table:

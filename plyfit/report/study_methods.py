@@ -52,7 +52,8 @@ def describe_population(results: Results) -> Iterator[str]:
             + "."
         )
     if has_others:
-        yield "A mixture allowed for participants who do not plan."
+        when = "in any condition " * bool(pooled["units"].gt(pooled["people"]).any())
+        yield f"A mixture allowed {when}for a participant who does not plan, beyond a short search."
     priors = {
         f"N(0, {model.CENTRE_SD:g}) for the mean": True,
         f"N(0, {model.EFFECT_SD:g}) for an effect (of a group, or two SDs)": has_predictors,
@@ -137,7 +138,8 @@ def describe_tests(results: Results) -> Iterator[str]:
         yield (
             "A pooled effect is the coefficient of the formula in a large "
             "population simulated from each draw. We report its posterior median and central 95% "
-            "interval; its p value is twice the posterior probability of the other sign."
+            "interval; its p value is twice the posterior probability of the other sign, "
+            "extrapolated as normal in the far tail."
         )
     if repeats := [how for code, how in REPEATS.items() if tested[code].count()]:
         yield f"Where it could matter, an effect was estimated again {listed(repeats)}."

@@ -112,7 +112,7 @@ def overview(results: Results) -> Table:
 
 
 def data(results: Results) -> Table:
-    groups = results.moves.groupby(["experiment", "condition"], sort=False)
+    groups = results.moves.groupby(["experiment", "condition"])
     per_person = results.moves.groupby(UNIT).size().groupby(["experiment", "condition"])
     table = groups.agg(
         people=("participant", "nunique"),
@@ -157,7 +157,7 @@ def effects(rows: pd.DataFrame) -> Table:
         size=[
             ""
             if pd.isna(size)
-            else (f"{kind} = {size:.2f}" + f" [{low:.2f}, {high:.2f}]" * pd.notna(low)).replace(
+            else (f"{kind} = {size:z.2f}" + f" [{low:z.2f}, {high:z.2f}]" * pd.notna(low)).replace(
                 "-", "−"
             )
             for kind, size, low, high in rows.reindex(columns=_SIZE).to_numpy()

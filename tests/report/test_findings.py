@@ -8,6 +8,7 @@ import pytest
 
 from plyfit.report.adequacy import adequacy
 from plyfit.report.findings import findings
+from plyfit.report.notices import cautions
 from plyfit.report.page import render_report
 from plyfit.report.questions import of_mediation
 from plyfit.results.labels import label_of, labelled
@@ -156,7 +157,14 @@ def test_what_cannot_be_tested_says_why(study):
 def test_without_folds_there_is_still_evidence_of_the_fit(study, pooled):
     text = " ".join(adequacy(pooled(study(folds=0))))
     assert "leave-one-out loss is 2.3" in text and "for 23 of 23" in text and "held-out" not in text
-    assert "7 of 10 summary statistics, and outside it for distance to the centre," in text
+    assert "7 of 10 summary statistics. The largest miss is one of 100%, in distance to the" in text
+
+
+def test_chains_that_disagree_give_no_headline_on_the_population_either(by_age, pooled):
+    results = pooled(by_age, r_hat=1.2, obstacle="not_converged")
+    depth, _ = findings(results)
+    assert depth.sentence.endswith("by their own estimates.")
+    assert "chains of the study's sampler disagree" in next(cautions(results))[0]
 
 
 @pytest.mark.parametrize(

@@ -95,8 +95,11 @@ def test_each_number_of_a_finding_is_in_its_own_rows(results):
 def test_each_number_on_the_fit_is_a_mean_or_a_count_of_a_table(results):
     losses = results.participants[["test_nll", "chance_nll"]]
     losses = losses if results.has_folds else results.model_fit[["loo_nll", "chance_nll"]]
+    missed = results.predictive_checks.loc[0, ["observed", "predicted"]]  # by 100%
     counts = results.model_fit[["moves", "high_pareto_k"]].sum()
-    assert not untraced(" ".join(adequacy(results)), losses.mean(), counts, [23, 7, 10, 0.9])
+    assert not untraced(
+        " ".join(adequacy(results)), losses.mean(), counts, [23, 7, 10, 0.9], missed, [1]
+    )
 
 
 def test_each_number_of_the_methods_is_a_setting_or_a_count(results):
