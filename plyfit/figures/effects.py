@@ -201,7 +201,10 @@ def draw_effect(
             if is_levels or mark == "mean":
                 bars = abs(rows[_Y_ENDS].sub(rows["y"], axis=0)).T
                 is_joined = by and not (own["mark"] == "slope").any()
-                style = look | {"marker": _MARKERS[index % len(_MARKERS)], "zorder": 3}
+                style: dict[str, Any] = look | {
+                    "marker": _MARKERS[index % len(_MARKERS)],
+                    "zorder": 3,
+                }
                 style |= {} if is_joined else {"linestyle": "none"}
                 handles[group] = axes.errorbar(rows["x"], rows["y"], bars, **style)[0]
             else:
