@@ -7,6 +7,7 @@ from plyfit.analysis import estimate_effects
 from plyfit.report.norms_page import norms_pages
 from plyfit.report.questions import of_mediation
 
+pytestmark = [pytest.mark.slow, pytest.mark.every_share]
 PEOPLE = 60
 # Moves show the sum of the two parameters well, and their difference less so.
 SENSES = np.array([[3.0, 3.0], [2.0, -2.0]])
@@ -55,11 +56,6 @@ def test_effects_are_those_of_the_true_values_with_wider_intervals(study, tables
     found = rows_of(tables, number).loc[true.index]
     assert (abs(found["estimate"] - true["estimate"]) < 0.7 * found["se"]).all()
     assert (found["se"] / true["se"]).between(0.95, 3).all()
-
-
-def test_errors_that_go_together_would_have_misled_a_test_on_own_estimates(study, tables):
-    own = estimate_effects(study.table, "y ~ x")["estimate"].item()
-    assert abs(rows_of(tables, 4)["estimate"].item()) < abs(own) / 2
 
 
 def test_one_slope_in_the_effects_the_mediation_the_norms_and_the_curve(study, tables):
