@@ -29,7 +29,7 @@ FINGERPRINT = CHECKOUT / "tests/platforms/fingerprint.py"
 WORKFLOW = ["Snakefile", "workflow", "config", "profiles", "envs", "strategies", "data/demo"]
 # The parts that lean most on libraries. A new study's run covers the workflow and the figures.
 FOR_OLD_LIBRARIES = [
-    "tests/analysis",
+    "tests/population",
     "tests/measures",
     "tests/stats",
     "tests/data",
