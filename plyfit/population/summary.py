@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 FEWEST_PEOPLE = 8
 FEW_PEOPLE = f"with fewer than {FEWEST_PEOPLE} people, this rests largely on the prior"
+FAR_OUT = "this lies outside the middle 95% of the prior, so its size may rest on a bound"
 _FEWEST_REPEATED = 3
 
 
@@ -50,7 +51,12 @@ def population_rows(
             ends = dict(zip(("mean", "low", "high"), interval(means, level), strict=True))
             ends["p"] = p_of(means) if name in prior.names[prior.bounds[0] < 0] else np.nan
             ends |= with_ends("sd", sds, level) | diagnostics(means, population.chains)
-            note = FEW_PEOPLE * (people.count < FEWEST_PEOPLE)
+            _, low, high = interval(population.typical.from_the_prior(name))
+            notes = {
+                FEW_PEOPLE: people.count < FEWEST_PEOPLE,
+                FAR_OUT: not low < ends["mean"] < high,
+            }
+            note = "; ".join(text for text, is_true in notes.items() if is_true)
             rows.append(about | {"people": people.count, "level": level, "note": note} | ends)
             if people.repeated >= _FEWEST_REPEATED and name in table:
                 own = each.intraclass(table[name].to_numpy(float)[each.rows][None, None])[0]
