@@ -13,8 +13,8 @@ REMOVED: dict[str, list[str]] = {
     ],
     "Posterior.misfit": ["* lacks misfit", "plyfit.fitting:Posterior: misfit is gone"],
     "Posterior.design": ["* lacks design", "plyfit.fitting:Posterior: design is gone"],
-    "Posterior.centre": ["plyfit.fitting:Posterior* lacks centre", "*Posterior: centre is gone"],
-    "Posterior.spread": ["plyfit.fitting:Posterior* lacks spread", "*Posterior: spread is gone"],
+    "Posterior.centre": ["* lacks centre", "*Posterior: centre is gone"],
+    "Posterior.spread": ["* lacks spread", "*Posterior: spread is gone"],
     **{
         name: [f"results/{table}.parquet lacks {name}" for table in ("pooled_effects", "artefacts")]
         for name in ("df", "omnibus_f", "omnibus_df2")
