@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.spatial.distance import cdist
+from scipy.special import log_expit, logsumexp
 
 from plyfit.errors import PlyfitError
 from plyfit.fitting.emulator import Emulator, emulate
@@ -25,7 +27,7 @@ from plyfit.seeds import derive_seed
 _NO_FLOOR = -30.0
 _MOST_REFITS, _ROUGH = 3, 1.0
 """After the first refit, only a surrogate whose error has so large an SD in nats gets another."""
-_CHECKED, _KNOTS = 64, 256
+_CHECKED, _KNOTS, _FEWEST_NEAR = 64, 256, 4
 _REPEAT_BLOCKS = 2
 
 
@@ -47,6 +49,8 @@ class Sampler:
         self.posteriors, self._blocks = posteriors, -(-draws // BLOCK)
         self._rng = np.random.default_rng(derive_seed(seed, "chains"))
         self._surrogates = [Surrogate.of(each) for each in posteriors]
+        self._corrections = np.zeros(len(posteriors))
+        """What each unit's surrogate misses of the log odds that it does not plan."""
         assumed = Assumptions(float(width), _NO_FLOOR, np.ones(len(units.first_unit)))
         self.population = Population(table, units, {}, assumed, posteriors[0], seed)
         self._chains, self.warm_up = Chains.start(self._data(assumed), self._rng), 0
@@ -67,6 +71,7 @@ class Sampler:
             self._warm_up()
             if not (rough := self._own(_CHECKED)[1].std(axis=0) > _ROUGH).any():
                 break
+        self._correct_the_odds()
         self.population = replace(self.population, typical=self._typical(), draws={})
         self.divergences = 0
         self.extend()
@@ -98,21 +103,33 @@ class Sampler:
         return int((self.own[1].std(axis=0) > _ROUGH).sum())
 
     def _own(self, most: int) -> tuple[Floats, Floats]:
-        population = self.population
-        plans, otherwise = both = population.own_points(most)
-        of_plans, of_otherwise = (
-            np.transpose([each.network(own[:, n]) for n, each in enumerate(self._surrogates)])
-            for own in both
-        )
-        draws = map(population.draw, population.places(most))
-        odds = (
-            [non_planner_odds(each, population.units) for each in draws] + of_otherwise - of_plans
-        )
-        does_not = odds > population.generator("plans").logistic(size=odds.shape)
-        points = np.where(does_not[..., None], otherwise, plans)
-        true = np.transpose([exact(each, points[:, n]) for n, each in enumerate(self.posteriors)])
-        errors = true - np.where(does_not, of_otherwise, of_plans)
+        both, surrogates, odds = self._both_ways(most)
+        does_not = odds > self.population.generator("plans").logistic(size=odds.shape)
+        points = np.where(does_not[..., None], both[1], both[0])
+        errors = self._exact(points) - np.where(does_not, surrogates[1], surrogates[0])
         return points, errors - errors.mean(axis=0)
+
+    def _both_ways(self, most: int | None) -> tuple[tuple[Floats, Floats], Floats, Floats]:
+        """Draws × units: points with planning and without, their surrogates, and the odds."""
+        population = self.population
+        both, networks = population.own_points(most), [each.network for each in self._surrogates]
+        found = np.array([[each(own[:, n]) for n, each in enumerate(networks)] for own in both])
+        found = found.swapaxes(1, 2) + np.array([0, 1])[:, None, None] * self._corrections
+        draws = map(population.draw, population.places(most))
+        before = np.array([non_planner_odds(each, population.units) for each in draws])
+        return both, found, before + found[1] - found[0]
+
+    def _exact(self, points: Floats) -> Floats:
+        return np.transpose([exact(each, points[:, n]) for n, each in enumerate(self.posteriors)])
+
+    def _correct_the_odds(self) -> None:
+        """By importance sampling. Whether a doubtful unit plans sways depth more than all else."""
+        if len(self.population.search):
+            both, surrogates, odds = self._both_ways(None)
+            shares = log_expit([-odds, odds])
+            errors = np.array([self._exact(each) for each in both]) - surrogates
+            plans, does_not = logsumexp(shares + errors, axis=1) - logsumexp(shares, axis=1)
+            self._corrections += does_not - plans
 
     def _warm_up(self) -> None:
         self._chains, draws = self._chains.run(self._data(), self._rng, warm_up=True)
@@ -122,11 +139,12 @@ class Sampler:
     def _data(self, assumed: Assumptions | None = None) -> Data:
         networks = zip(*(each.network for each in self._surrogates), strict=True)
         stacked = Network(*map(np.stack, networks))
-        population = self.population
+        peaks = stacked.peak[:, None] + np.outer(self._corrections, [0, 1])
+        population, stacked = self.population, stacked._replace(peak=peaks)
         return Data(population.units, stacked, population.search, assumed or population.assumed)
 
     def _typical(self) -> Posterior:
-        """One set of measures for the study. Each unit's own tell of the place where it lies."""
+        """One set of measures for the study. Each knot averages those of the nearest units."""
         first, rng = self.posteriors[0], self._rng
         asked = np.resize(rng.permutation(len(self.posteriors)), _KNOTS)
         plans, does_not = self.population.own_points()
@@ -134,10 +152,13 @@ class Sampler:
         points = np.where(is_short, does_not[draw, asked], plans[draw, asked])
         points += rng.uniform(0, 0.6, (_KNOTS, 1)) * rng.standard_normal(points.shape)
 
+        distances = cdist(points, [each.points.mean(axis=0) for each in self.posteriors])
+        nearest = distances.argsort(axis=1)[:, : max(len(self.posteriors) // 6, _FEWEST_NEAR)]
+
         def merged(name: str) -> Emulator:
-            pairs = zip(asked.tolist(), points, strict=True)
-            outputs = np.vstack([self.posteriors[n].measures[name](at[None]) for n, at in pairs])
-            return emulate(points, outputs, np.ones(_KNOTS))
+            outputs = np.hstack([each.measures[name](points) for each in self.posteriors])
+            means = np.take_along_axis(outputs, nearest, axis=1).mean(axis=1, keepdims=True)
+            return emulate(points, means, np.ones(_KNOTS))
 
         names = quantities_of(self.posteriors)[len(first.prior) :]
         return replace(first, measures={name: merged(name) for name in names})

@@ -35,7 +35,7 @@ class Network(NamedTuple):
         """The log-likelihood of each row of `points`."""
         bent = (1 + _affine(self.hidden, points) ** 2) ** 0.5
         terms = _affine(self.direct, points) + bent @ self.outputs
-        return self.peak[..., None] - (terms**2).sum(axis=-1) / 2
+        return self.peak - (terms**2).sum(axis=-1) / 2
 
 
 def _affine(matrix: Any, rows: Any) -> Any:
