@@ -85,8 +85,11 @@ def estimate_from_observed(estimand: Estimand, rng: np.random.Generator) -> None
         row |= diagnostics.summary_of(own)
 
 
-def has_converged(estimands: Sequence[Estimand], draws: int) -> bool:
+def has_converged(estimands: Sequence[Estimand], population: Sequence[Row], draws: int) -> bool:
+    """The rows of the `population` only have to be good enough to show."""
     excess = (diagnostics.LARGEST_R_HAT - 1) * max(diagnostics.FULL_DRAWS / draws, 1)
+    if any(row["r_hat"] > diagnostics.UNCONVERGED for row in population):
+        return False
     return all(row["r_hat"] <= 1 + excess for each in estimands for row in each.rows)
 
 

@@ -201,11 +201,13 @@ class _Scope:
         estimands = [each for task in self.tasks for each in task.estimands]
         draws = draws if estimands else min(draws, SOME_DRAWS // CHAINS)
         sampler = Sampler(self._table, self._posteriors, units, draws, seed, width)
-        estimate(estimands, sampler.population)
-        for _ in range(_MOST_EXTENSIONS):
-            if not has_converged(estimands, draws):
-                sampler.extend()
-                estimate(estimands, sampler.population)
+        for extensions in range(_MOST_EXTENSIONS + 1):
+            estimate(estimands, sampler.population)
+            described = fitted if DESCRIPTION in wanted else []
+            population, sessions = population_rows(sampler.population, described, level)
+            if extensions == _MOST_EXTENSIONS or has_converged(estimands, population, draws):
+                break
+            sampler.extend()
         if REPEATS in wanted:
             repeat(estimands, sampler)
             if rough := sampler.rough_units:
@@ -218,7 +220,6 @@ class _Scope:
             rows = placing.rows(sampler, fitted, level, refusal)
             yield "norms", [{"norms": place} | row for row in rows]
         if DESCRIPTION in wanted:
-            population, sessions = population_rows(sampler.population, fitted, level)
             yield from (("population", population), ("sessions", sessions))
             yield "sampling", [sampling_row(sampler, self._predictors)]
             yield "people", pooled_people(sampler, fitted, level).to_dict("records")

@@ -29,6 +29,8 @@ def population_rows(
     population: Population, names: Sequence[str], level: float
 ) -> tuple[list[Row], list[Row]]:
     """The rows of population.csv, and those of sessions.csv."""
+    if not names:
+        return [], []
     table, person, prior = population.table, population.units.person, population.typical.prior
     experiments = {
         name: _Experiment(person[rows], table["condition"].to_numpy()[rows], rows)
