@@ -32,28 +32,36 @@ def describe_population(results: Results) -> Iterator[str]:
         return
     apart = ["model"] * (pooled["model"].nunique() > 1)
     apart += ["experiment"] * bool(pooled["model"].duplicated().any())
-    has_predictors, has_others = pooled["predictors"].ne("").any(), pooled["non_planners"].count()
+    has_predictors, has_others = any(pooled["predictors"] != ""), pooled["non_planners"].count()
+    has_conditions = any(pooled["units"] > pooled["people"])
     yield (
         "Participants were then pooled in a hierarchical model of their moves"
         + (f", one for each {listed(apart)}." if apart else ".")
         + " In the coordinates in which a participant's prior is standard normal, parameters were "
         "the population's mean plus correlated, Student-t offsets for each participant"
-        + " and each of their conditions" * bool(pooled["units"].gt(pooled["people"]).any())
+        + " and each of their conditions" * has_conditions
         + "."
     )
     for _, each in pooled[pooled["predictors"] != ""].iterrows():
         terms, slopes = (
             _labels(each[name], each["experiment"]) for name in ("predictors", "own_slopes")
         )
+        them = "them" if " + " in each["predictors"] else "it"
         yield (
-            f"{_whose(each, pooled, 'For {}, the', 'The')} mean and the log of the spread "
-            f"depended on {terms}"
-            + f", and each participant had their own slope on {slopes}" * bool(slopes)
-            + "."
+            f"{_whose(each, pooled, 'For {}, the', 'The')} population's mean depended on {terms}, "
+            f"and the log of its spread on each participant's mean of {them}."
+            + f" Each participant had their own slope on {slopes}."
+            * bool(slopes)
         )
     if has_others:
-        when = "in any condition " * bool(pooled["units"].gt(pooled["people"]).any())
-        yield f"A mixture allowed {when}for a participant who does not plan, beyond a short search."
+        is_everywhere = has_others == len(pooled)
+        yield (
+            ("The" if is_everywhere else "Where the stopping probability was fitted, the")
+            + " model allowed that a participant did not plan"
+            + " in a given condition" * has_conditions
+            + ", and made only a short search."
+            + " The log odds of this depended on the same predictors as the mean." * has_predictors
+        )
     priors = {
         f"N(0, {model.CENTRE_SD:g}) for the mean": True,
         f"N(0, {model.EFFECT_SD:g}) for an effect (of a group, or two SDs)": has_predictors,

@@ -89,6 +89,18 @@ def test_folds_times_formulas_and_the_task_are_told_only_if_there_were_any(
     )
 
 
+def test_what_depends_on_the_predictors_is_told_as_the_model_has_it(study, pooled):
+    results = pooled(study(conditions="ab"))
+    sampling = results.sampling.assign(predictors="age + condition", own_slopes="condition")
+    paragraphs = methods_paragraphs(replace(results, sampling=sampling))
+    (said,) = (each for each in paragraphs if "were then pooled" in each)
+    assert "mean depended on age and condition, and the log of its spread on each part" in said
+    assert "did not plan in a given condition" in said and "log odds of this depended" in said
+    assert "Priors" in said and len(said.split()) < 200
+    plain = text(replace(results, sampling=results.sampling.assign(predictors="")))
+    assert "did not plan" in plain and "depended" not in plain
+
+
 def test_each_prior_stands_once_in_the_supplementary_table(study, pooled):
     results = pooled(study(experiments="ab", frozen={"lapse_rate": 0.1}))
     table = prior_table(results).set_index("parameter")
