@@ -71,6 +71,12 @@ def plot_summaries_by_stones(summaries: pd.DataFrame) -> Figure:
     return figure
 
 
+def summaries_by_person(summaries: pd.DataFrame) -> pd.DataFrame:
+    """By source and unit, each statistic's mean, and as `X_margin` half its bar."""
+    means = summaries_by_unit(summaries).reset_index()
+    return means.join(summary_margins(summaries), on=UNIT, rsuffix="_margin")
+
+
 @styled()
 def plot_summaries_by_person(summaries: pd.DataFrame) -> Figure:
     """One model's `summary_statistics` for each unit, against the person's."""

@@ -13,7 +13,8 @@ from numpy.typing import ArrayLike
 from plyfit.figures.style import BLACK, GREY, ORANGE, panels, shortened, styled
 from plyfit.games.board import Board, squares_of
 from plyfit.measures.departures import EXAMPLES
-from plyfit.measures.predictions import probabilities, stones_on
+from plyfit.measures.predictions import probabilities, probability_columns, stones_on
+from plyfit.results.tables import KEY
 
 LABELLED_FROM = 0.1
 
@@ -57,6 +58,11 @@ def draw_position(
     axes.set(aspect=1, xlim=(-0.5, board.columns - 0.5), ylim=(board.rows - 0.5, -0.5))
     axes.set_axis_off()
     return mesh
+
+
+def board_marks(rows: pd.DataFrame, board: Board) -> pd.DataFrame:
+    """The columns of predictions that a board shows."""
+    return rows.filter(["rank", *KEY, "black", "white", "square", *probability_columns(board)])
 
 
 def _panel_size(board: Board) -> tuple[float, float]:

@@ -13,9 +13,10 @@ from plyfit.figures.behaviour import (
     plot_summaries_by_person,
     plot_summaries_by_stones,
     response_time_marks,
+    summaries_by_person,
     summaries_by_stones,
 )
-from plyfit.figures.boards import LABELLED_FROM, plot_boards, plot_departures
+from plyfit.figures.boards import LABELLED_FROM, board_marks, plot_boards, plot_departures
 from plyfit.figures.depth_curves import MOST_LINES, plot_depth_curves
 from plyfit.figures.fits import (
     MOST_TRACES,
@@ -28,15 +29,14 @@ from plyfit.figures.models import plot_confusion, plot_model_comparison
 from plyfit.figures.uncertainty import MOST_PEOPLE, plot_intervals
 from plyfit.games.board import Board
 from plyfit.measures.flags import fit_flags
-from plyfit.measures.margins import ends_of, loss_margins, summary_margins
-from plyfit.measures.predictions import probabilities, probability_columns, stones_on
-from plyfit.measures.summaries import summaries_by_unit
+from plyfit.measures.margins import ends_of, loss_margins
+from plyfit.measures.predictions import probabilities, stones_on
 from plyfit.models import Model
 from plyfit.report.effects import file_name
 from plyfit.report.gallery import CaptionedFigure
 from plyfit.report.questions import departure_title
 from plyfit.results.posteriors import OWN_INTERVALS
-from plyfit.results.tables import KEY, PERSON
+from plyfit.results.tables import PERSON
 from plyfit.stats.model_comparison import confusion_matrix, loss_differences
 from plyfit.stats.numbers import as_people, mean_interval
 
@@ -91,10 +91,6 @@ def _with_ends(participants: pd.DataFrame, names: Iterable[str]) -> pd.DataFrame
     ]
     table = pd.concat([participants.filter([*UNIT, "mostly_prior"]), *parts], axis=1)
     return table.dropna(axis=1, how="all")
-
-
-def _boards(rows: pd.DataFrame, board: Board) -> pd.DataFrame:
-    return rows.filter(["rank", *KEY, "black", "white", "square", *probability_columns(board)])
 
 
 def fit_figures(
@@ -171,7 +167,7 @@ def behaviour_figures(
         f"{counted(len(examples), 'position')}, picked by the number of stones alone. "
         + _board_key(examples, model.board),
         plot_boards(examples, model.board),
-        _boards(examples, model.board),
+        board_marks(examples, model.board),
     )
     yield CaptionedFigure(
         "summaries_by_stones",
@@ -191,9 +187,7 @@ def behaviour_figures(
         f"A dot is {_unit(summaries)}. On the line, model and person agree. A bar is the 95% "
         "interval of the person's distance from it.",
         plot_summaries_by_person(summaries),
-        summaries_by_unit(summaries)
-        .reset_index()
-        .join(summary_margins(summaries), on=UNIT, rsuffix="_margin"),
+        summaries_by_person(summaries),
     )
     if (r := mean_interval(participants["response_time_r"])).n:
         yield CaptionedFigure(
@@ -279,7 +273,7 @@ def model_figures(
             f"Where {rows['model'].iloc[0]} and {rival} differ most",
             "Each column is one position, and each row one model. " + _board_key(rows, board),
             plot_boards(in_rows, board, columns=len(rows) // 2),
-            _boards(in_rows, board),
+            board_marks(in_rows, board),
         )
 
 
@@ -298,7 +292,7 @@ def departure_figures(
             plot_departures(
                 {row["rank"]: departure_title(row) for _, row in rows.iterrows()}, own, board
             ),
-            _boards(own, board),
+            board_marks(own, board),
         )
 
 

@@ -38,6 +38,7 @@ def test_every_csv_file_of_the_rules_is_described():
     rules = "".join(path.read_text("utf-8") for path in SNAKEFILE.parent.glob("rules/*.smk"))
     files = {part for part in rules.split('"') if part.startswith("results/") and ".csv" in part}
     files -= {"results/{name}.csv", "results/{table}.csv"}  # a whole study checks the population's
+    files.remove("results/paper/{figure}.csv")  # a figure's data, like the report's, are no table
     others = {name for name in files if not is_described(Path(name.replace("share/", "")))}
     assert len(files) > 20
     assert others == {"results/dictionary.csv", "results/share/dictionary.csv"}

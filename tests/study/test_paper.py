@@ -71,6 +71,7 @@ def test_published_fits_give_every_figure_without_fitting(demo, reference_dir):
     for suffix, start in ((".pdf", b"%PDF"), (".png", b"\x89PNG")):
         starts = [path.read_bytes()[:4] for path in Path("results/paper").glob(f"*{suffix}")]
         assert starts == [start] * 8
+    assert all(path.with_suffix(".csv").exists() for path in Path("results/paper").glob("*.png"))
     table = pd.read_csv("results/paper/comparison.csv").set_index("quantity")
     assert 0.25 < table.loc["Accuracy", "ours"] < 0.55
     assert table.loc["Accuracy", "verdict"] == "only 4 of 40 people"

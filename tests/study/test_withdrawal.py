@@ -5,12 +5,14 @@ import io
 import shutil
 import zipfile
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from plyfit.study.inventory import SPARE_RECORDS
+from plyfit.study.withdrawal.products import made_from
 
 GONE = "Leaving-5f3a"
 OWN_RULE = """
@@ -131,3 +133,17 @@ def test_someone_whose_raw_data_are_gone_is_taken_out_of_the_results(lab, cli):
     assert cli("withdraw", GONE, "--yes").status == 0
     assert {str(path) for path, _ in before.items() - snapshot().items()} == set(theirs)
     assert not list(Path().rglob(f"{GONE}*"))
+
+
+def test_the_papers_figures_and_their_data_go(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    add_own_files()
+    made = {
+        Path(f"results/paper/{name}.{suffix}")
+        for name in ("figure_2", "extended_5")
+        for suffix in ("csv", "pdf", "png", "svg")
+    }
+    for path in made:
+        path.touch()
+    person = SimpleNamespace(id=GONE, shares_id=False)
+    assert set(made_from(person, ["main"], search=None)) == made

@@ -8,7 +8,8 @@ if study.config.paper:
         paper = PaperPlan(study)
 
     FORMATS = [".pdf", ".png", ".svg"]
-    PAPER = expand("results/paper/{name}{suffix}", name=list(paper.figures), suffix=FORMATS)
+    PAPER = expand("results/paper/{figure}{suffix}", figure=list(paper.figures), suffix=FORMATS)
+    PAPER += expand("results/paper/{figure}.csv", figure=list(paper.figures))
     PAPER += ["results/paper/comparison.csv"]
     TARGETS += PAPER
 
@@ -63,6 +64,7 @@ if study.config.paper:
                 **tables,
             output:
                 files=multiext(f"results/paper/{figure}", *FORMATS),
+                data=f"results/paper/{figure}.csv",
             params:
                 **script("paper_figure"),
             log:

@@ -3,14 +3,19 @@
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
-from plyfit.figures.behaviour import plot_summaries_by_person, plot_summaries_by_stones
-from plyfit.figures.boards import plot_boards
+from plyfit.figures.behaviour import (
+    plot_summaries_by_person,
+    plot_summaries_by_stones,
+    summaries_by_person,
+    summaries_by_stones,
+)
+from plyfit.figures.boards import board_marks, plot_boards
 from plyfit.figures.models import plot_model_comparison
 from plyfit.figures.style import BLACK, BLUE, GREY, ORANGE, label_panel, panels, styled
 from plyfit.games.board import FOUR_IN_A_ROW
 from plyfit.measures.disagreement import differing_boards
+from plyfit.paper.figures.drawn import Drawn, by_panel
 from plyfit.paper.published import MAIN, RELIABILITIES
 from plyfit.paper.quantities import (
     fold_trade_offs,
@@ -19,34 +24,42 @@ from plyfit.paper.quantities import (
     select,
 )
 from plyfit.results.tables import PERSON
+from plyfit.stats.model_comparison import compare_models
 
 _BOARDS = 3
 
 
 @styled()
-def extended_1(fits: pd.DataFrame) -> Figure:
+def extended_1(fits: pd.DataFrame) -> Drawn:
     """Every model's held-out loss against the main model's, over all experiments present."""
     figure = plot_model_comparison(fits, MAIN, people=False)
     people = fits.drop_duplicates(PERSON)["experiment"].value_counts().sort_index()
     counts = ", ".join(f"{experiment} ({count})" for experiment, count in people.items())
     figure.suptitle(f"Means and 95% intervals over the people of {counts}")
-    return figure
+    shown = ["model", "people", "difference", "low", "high", "wins"]
+    return Drawn(figure, compare_models(fits, MAIN)[shown])
 
 
 @styled()
-def extended_2(fits: pd.DataFrame, refits: pd.DataFrame | None = None) -> Figure:
+def extended_2(fits: pd.DataFrame, refits: pd.DataFrame | None = None) -> Drawn:
     """Trade-offs between parameters and, given `refits`, how well two fits agree."""
     matrices = {"Rank correlations between a person's folds": fold_trade_offs(fits)}
     if len(lesions := lesion_trade_offs(fits)):
         matrices["The lost parameter's r with changes in others"] = lesions
     figure, grid = panels(len(matrices) + (refits is not None), size=(5.0, 4.6))
+    data = {}
     for axes, letter, (title, matrix) in zip(grid, "ab", matrices.items(), strict=False):
         _draw_correlations(axes, matrix)
         label_panel(axes, letter, title)
+        cells = matrix.reset_index(names="row")
+        data[letter] = cells.melt("row", var_name="parameter", value_name="r")
     if refits is not None:
-        _draw_reliabilities(grid[-1], reliabilities(refits))
-        label_panel(grid[-1], "abc"[len(matrices)], "Agreement of two independent fits")
-    return figure
+        letter, ours = "abc"[len(matrices)], reliabilities(refits)
+        _draw_reliabilities(grid[-1], ours)
+        label_panel(grid[-1], letter, "Agreement of two independent fits")
+        both = pd.DataFrame({"r": ours, "published": pd.Series(RELIABILITIES)})
+        data[letter] = both.reset_index(names="parameter")
+    return Drawn(figure, by_panel(data))
 
 
 def _draw_correlations(axes: Axes, matrix: pd.DataFrame) -> None:
@@ -75,18 +88,20 @@ def _draw_reliabilities(axes: Axes, ours: pd.Series) -> None:
     axes.legend(loc="upper left")
 
 
-def extended_3(summaries: pd.DataFrame) -> Figure:
+def extended_3(summaries: pd.DataFrame) -> Drawn:
     """Summary statistics of the chosen square, by the number of stones."""
-    return plot_summaries_by_stones(select(summaries))
+    rows = select(summaries)
+    return Drawn(plot_summaries_by_stones(rows), summaries_by_stones(rows).reset_index())
 
 
-def extended_4(summaries: pd.DataFrame) -> Figure:
+def extended_4(summaries: pd.DataFrame) -> Drawn:
     """The same statistics for each person, against the model's."""
-    return plot_summaries_by_person(select(summaries))
+    rows = select(summaries)
+    return Drawn(plot_summaries_by_person(rows), summaries_by_person(rows))
 
 
 @styled()
-def extended_5(predictions: pd.DataFrame, lesioned: pd.DataFrame) -> Figure:
+def extended_5(predictions: pd.DataFrame, lesioned: pd.DataFrame) -> Drawn:
     """The boards on which each lesion changes the prediction most, below the main model's."""
     rows = [
         boards
@@ -96,4 +111,4 @@ def extended_5(predictions: pd.DataFrame, lesioned: pd.DataFrame) -> Figure:
     ]
     figure = plot_boards(pd.concat(rows), FOUR_IN_A_ROW, columns=_BOARDS)
     figure.suptitle("Each model's prediction (%), and the move that was played (ring)")
-    return figure
+    return Drawn(figure, board_marks(pd.concat(rows), FOUR_IN_A_ROW))

@@ -3,6 +3,7 @@
 from itertools import count
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
@@ -12,6 +13,7 @@ from plyfit.figures.style import BLACK, GREY, ORANGE, label_panel, styled
 from plyfit.games.board import FOUR_IN_A_ROW
 from plyfit.models import Positions, SearchPolicy, get_model
 from plyfit.models.trace import Trace
+from plyfit.paper.figures.drawn import Drawn, by_panel
 
 Node = tuple[int, ...]
 """The moves that lead to it."""
@@ -31,7 +33,7 @@ _FEATURES = {
 
 
 @styled()
-def figure_1() -> Figure:
+def figure_1() -> Drawn:
     """A position, the features of the value function, and a tree that the model grows."""
     model = get_model("fixed_iterations")
     policy = model.policy(model.start | _SEARCH)
@@ -49,7 +51,19 @@ def figure_1() -> Figure:
     label_panel(axes["b"], "b", "Features of the value function")
     label_panel(axes["c"], "c", "The plan that one search found")
     label_panel(axes["d"], "d", f"That search's tree after {trace.iterations} iterations")
-    return figure
+    position = {"black": _BLACK, "white": _WHITE}
+    choices = {"square": range(len(counts)), "probability": counts / _SAMPLES}
+    plan = trace.steps[-1].principal_variation
+    nodes = [
+        {"path": " ".join(map(str, node)), "moves_ahead": len(node), "across": across}
+        for node, across in tree_layout(trace).items()
+    ]
+    tables = {
+        "a": pd.DataFrame({**position, **choices}),
+        "c": pd.DataFrame({**position, "square": plan, "moves_ahead": range(1, len(plan) + 1)}),
+        "d": pd.DataFrame(nodes),
+    }
+    return Drawn(figure, by_panel(tables))
 
 
 def _draw_features(axes: Axes) -> None:

@@ -59,6 +59,7 @@ def _declared(models: list[str]) -> re.Pattern[str]:
     """The outputs and logs that the rules name. The inventory forgets those that are outdated."""
     checks = "recovery|reliability|model_recovery"
     wildcards = {"unit": r"[\w-]+", "comparison": r"\d+", "target": checks}
+    wildcards |= {"figure": "figure_[1-3]|extended_[1-5]", "suffix": r"\.(?:pdf|png|svg)"}
     wildcards["name"] = "|".join(TABLES)
     wildcards["model"] = "|".join(map(re.escape, models))
 
