@@ -9,7 +9,7 @@ from plyfit.data.context import counted
 from plyfit.provenance import __version__
 from plyfit.report.page import template
 from plyfit.report.question_tables import rests_on_prior
-from plyfit.report.questions import UNCERTAIN, percentile, standing
+from plyfit.report.questions import UNCERTAIN, covariates, norm_group, percentile, standing
 from plyfit.report.tables import effect_notes
 from plyfit.results.labels import label_of
 from plyfit.stats.formatting import number, to_one_precision
@@ -25,6 +25,7 @@ def norms_pages(
     norms = norms.assign(
         mostly_prior=participants is not None and rests_on_prior(norms, participants)
     )
+    columns = [] if participants is None else participants.columns.tolist()
     for (place, *unit), rows in norms.groupby(["norms", *UNIT], sort=False):
         about = rows.iloc[0]
         facts = [
@@ -35,6 +36,8 @@ def norms_pages(
         facts += [counted(about["moves"], "move"), f"model {about['model']}"]
         html = page.render(
             about=about,
+            group=norm_group(about, columns),
+            covariates=covariates(about, columns),
             facts=[*facts, f"plyfit {__version__}"],
             cautions=cautions,
             size=number(rows["norm_people"].max()),

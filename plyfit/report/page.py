@@ -19,7 +19,7 @@ from plyfit.report.finished_study import Results
 from plyfit.report.methods import methods_paragraphs, references
 from plyfit.report.notices import cautions, omissions
 from plyfit.report.priors import prior_table
-from plyfit.report.questions import MEDIATION_ASSUMES
+from plyfit.report.questions import MEDIATION_ASSUMES, norm_group
 from plyfit.report.study_methods import CORRECTIONS, METHODS
 from plyfit.results.labels import label_of
 
@@ -52,6 +52,7 @@ def render_report(results: Results, captions: Iterable[Path]) -> str:
             omissions=list(omissions(results)),
             counted=counted,
             label_of=label_of,
+            norm_group=norm_group,
             split_evidence=_EVIDENCE.split,
             test_methods=METHODS,
             tables=tables,

@@ -1,7 +1,8 @@
 """Sentences on norms, mediation, sessions, the selection of models and their departures."""
 
 import math
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 
 import pandas as pd
 
@@ -57,6 +58,29 @@ def standing(row: pd.Series) -> str:
     if low > 5 and high < 95:
         return "within the usual range"
     return UNCERTAIN
+
+
+def norm_group(row: pd.Series, columns: Iterable[str]) -> str:
+    """Who the norms of a row are, with labels for the `columns` that it names."""
+    return _relabelled(row["norm_group"], ", | and ", " is ", columns, row["experiment"])
+
+
+def covariates(row: pd.Series, columns: Iterable[str]) -> str:
+    """What the norms of a row are adjusted to, with labels for the `columns` that it names."""
+    return _relabelled(row["covariates"], ", ", " ", columns, row["experiment"])
+
+
+def _relabelled(text: str, gaps: str, verb: str, columns: Iterable[str], experiment: str) -> str:
+    """`text` has a column, `verb` and a value between its `gaps`. The values stay as they are."""
+
+    def in_words(match: re.Match[str]) -> str:
+        label = label_of(match[2], experiment)
+        value = match[3] if label.title == label.subject else label.amount(match[3])
+        return f"{match[1]}{label.name}{verb}{value}"
+
+    names = "|".join(map(re.escape, sorted(columns, key=len, reverse=True))) or "(?!)"
+    until_next = f"(?=(?:{gaps})(?:{names}){verb}|$)"
+    return re.sub(f"(^|{gaps})({names}){verb}(.*?){until_next}", in_words, text)
 
 
 def of_norms(table: pd.DataFrame) -> Iterator[str]:

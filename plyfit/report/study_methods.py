@@ -8,6 +8,7 @@ from plyfit.data.context import counted
 from plyfit.formula import parse_formula
 from plyfit.population import model
 from plyfit.report.finished_study import Results
+from plyfit.report.questions import norm_group
 from plyfit.results.labels import label_of
 from plyfit.results.population import REPEATS
 from plyfit.stats.design import KNOTS
@@ -231,12 +232,13 @@ def describe_questions(results: Results) -> Iterator[str]:
             + f", taken at each draw {draws}."
         )
     placed = results.norms.dropna(subset="percentile").drop_duplicates("norms")
-    for place, group in placed[["norms", "norm_group"]].to_numpy():
-        terms = results.setup.statistics.norms[place - 1].adjust_for
+    for _, each in placed.iterrows():
+        terms = results.setup.statistics.norms[each["norms"] - 1].adjust_for
+        group = norm_group(each, results.participants.columns)
         yield (
             "Percentiles were taken, in each draw, among simulated people like the participants"
             + f" for whom {group}" * bool(group)
-            + (f", adjusted for {listed(label_of(each).name for each in terms)}." if terms else ".")
+            + (f", adjusted for {listed(label_of(term).name for term in terms)}." if terms else ".")
         )
     if len(results.sessions):
         yield "A measure's stability is the correlation of its true values between conditions."

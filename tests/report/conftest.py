@@ -21,7 +21,7 @@ from plyfit.report.finished_study import Results, Setup
 from plyfit.results.population import CENTILES, POOLED_EFFECTS, REPEATS
 from plyfit.results.tables import KEY
 from plyfit.stats.effects import run_comparisons
-from plyfit.stats.settings import Comparison, StatisticsSettings
+from plyfit.stats.settings import Comparison, Norms, StatisticsSettings
 
 PEOPLE = 23
 
@@ -163,5 +163,40 @@ def pooled():
                 model="main", experiment="", level=0.9, predicted=4.0, low=0.5, high=7.5, p=0.4
             ),
         )
+
+    return add
+
+
+@pytest.fixture(scope="session")
+def placed():
+    """Adds norms: everyone but the old is placed, and the first `unusual` of them lie far below."""
+
+    def add(results, unusual=3):
+        rng = np.random.default_rng(results.seed)
+        people = results.participants.query("group == 'young'")
+        share = np.where(np.arange(len(people)) < unusual, 2.6, rng.uniform(55, 70, len(people)))
+        own, middle = people["planning_depth"], 5 + rng.random()
+        norms = people[KEY].assign(
+            norms=1,
+            moves=21,
+            quantity="planning_depth",
+            level=0.9,
+            note="",
+            norm_group="group is old",
+            norm_people=PEOPLE - len(people),
+            covariates=[f"age {age:g}" for age in people["age"]],
+            median=own,
+            low=own - 1.1,
+            high=own + 1.4,
+            norm_median=middle,
+            norm_low=middle - 2.2,
+            norm_high=middle + 3.3,
+            percentile=share,
+            percentile_low=share * 0.5,
+            percentile_high=share * 1.4,
+        )
+        asked = [Norms(group={"group": "old"}, adjust_for="age")]
+        statistics = results.setup.statistics.model_copy(update={"norms": asked})
+        return replace(results, norms=norms, setup=replace(results.setup, statistics=statistics))
 
     return add

@@ -15,6 +15,7 @@ from plyfit.provenance import __version__
 from plyfit.report.adequacy import adequacy
 from plyfit.report.findings import findings
 from plyfit.report.methods import REFERENCES, methods_paragraphs
+from plyfit.report.norms_page import norms_pages
 from plyfit.results.population import REPEATS
 
 FORMULAS = ("planning_depth + score ~ group + age", "planning_depth ~ poly(age, 2) + site")
@@ -41,9 +42,10 @@ def untraced(text, *sources):
 
 
 @pytest.fixture(scope="module", params=[1, 2])
-def results(request, study, pooled):
+def results(request, study, pooled, placed):
     made = study(*FORMULAS, seed=request.param, folds=3 * (request.param - 1))
     made = pooled(made, negligible=0.37 * request.param, share_negligible=0.41 * request.param)
+    made = placed(made, unusual=2 + request.param)
     effect = made.pooled_effects.iloc[1]
     paths = pd.DataFrame(
         {
@@ -72,7 +74,7 @@ def results(request, study, pooled):
 
 
 def test_each_number_of_a_finding_is_in_its_own_rows(results):
-    *effects, mediation, depth, sessions = findings(results)
+    *effects, mediation, depth, sessions = findings(replace(results, norms=results.norms[:0]))
     asked = results.pooled_effects.groupby(["comparison", "outcome", "term"], sort=False)
     assert len(effects) == len(asked) == 6
     for finding, ((_, _, term), rows) in zip(effects, asked, strict=True):
@@ -90,6 +92,25 @@ def test_each_number_of_a_finding_is_in_its_own_rows(results):
     assert not untraced(
         sessions.sentence, results.sessions[["stability", "low", "high", "reliability"]]
     )
+
+
+def test_the_finding_on_norms_counts_rows_of_their_table(results):
+    (said,) = (each.sentence for each in findings(results) if "norms" in each.sentence)
+    unusual = len(results.norms.query("percentile_high < 5 or percentile_low > 95"))
+    assert re.findall(r"\d+", said) == [*map(str, (5, 95, unusual, len(results.norms)))]
+
+
+def test_each_number_of_a_page_of_norms_is_in_the_persons_row(results):
+    rows = results.norms.iloc[[0, -1]]
+    ages = results.participants.loc[rows.index, "age"]
+    texts = [
+        re.sub(r"(?s)<(style|svg).*?</\1>|<[^>]*>|&#\d+;", " ", page)
+        for _, page in norms_pages(rows)
+    ]
+    for place, text in enumerate(texts):
+        numbers = rows.select_dtypes("number").assign(age=ages)
+        assert not untraced(text, numbers.iloc[place], [5, 95])
+        assert untraced(text, numbers.iloc[1 - place], [5, 95])
 
 
 def test_each_number_on_the_fit_is_a_mean_or_a_count_of_a_table(results):
