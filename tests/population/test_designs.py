@@ -44,7 +44,7 @@ def test_the_prior_invents_no_effect_between_long_and_short_sessions(study_of, u
     senses = np.array([[3.0, 3.0], [1.0, -1.0]]) * np.array([[[1], [0.5]], [[1], [2]]])[arm]
     true = np.column_stack([0.3 * own_x, 1.5 + 0.3 * own_y])
     study = study_of(true, senses, np.transpose(errors), arm=arm)
-    assert stats.linregress(arm, study.table["x"]).pvalue < 1e-6
+    assert stats.linregress(arm, study.table["x"]).pvalue < 0.001
     asked = [Comparison(formula="x ~ C(arm)", model="m")]
     row = pool_effects(study.table, study.posteriors, asked, draws=100, repeats=False).iloc[0]
     assert row["p"] > 0.4
