@@ -9,7 +9,7 @@ import pandas as pd
 from plyfit.formula import Formula, Variable
 from plyfit.models.policy import Floats
 from plyfit.population.diagnostics import p_of, with_ends
-from plyfit.population.estimands import Estimand, Row, note_failure
+from plyfit.population.estimands import Estimand, Row, losses_without, note_failure
 from plyfit.population.projection import Fit, Projection
 from plyfit.stats import remarks
 from plyfit.stats.design import Untestable
@@ -126,7 +126,8 @@ def regression_rows(
         influence = projection.fit({}, np.ones(projection.people)).influence
         for asked in (each for each in estimand.rows if key(each) in clear):
             row = clear[key(asked)]
-            is_kept = person != (row["estimate"] * influence[:, asked["column"]]).argmax()
+            losses = losses_without(estimand, asked | row, influence[:, asked["column"]])
+            is_kept = person != losses.argmax()
             again = outcome_rows(
                 table[is_kept].reset_index(drop=True), outcome, formula, comparison
             )

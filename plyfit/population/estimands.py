@@ -120,15 +120,20 @@ def repeat(estimands: Sequence[Estimand], sampler: "Sampler") -> None:
         again("other_floor", searched, sampler.repeated(floor=floor))
     for estimand in estimands:
         for row, shifts in zip(estimand.rows, _influence(estimand, sampler).T, strict=True):
-            sign = np.sign(row["estimate"])
-            person, nearer_end = (
-                (sign * shifts).argmax(),
-                min(sign * row["low"], sign * row["high"]),
-            )
-            if 0 < nearer_end < _MARGIN * sign * shifts[person] and not row.get("obstacle"):
+            losses = losses_without(estimand, row, shifts)
+            person, nearer_end = losses.argmax(), min(abs(row["low"]), abs(row["high"]))
+            is_clear = row["low"] * row["high"] > 0 and not row.get("obstacle")
+            if is_clear and nearer_end < _MARGIN * losses[person]:
                 first = population.table.iloc[population.units.first_unit[person]]
                 row["left_out"] = first["participant"]
                 again("one_person", [estimand], without(int(person)), row)
+
+
+def losses_without(estimand: Estimand, row: Row, shifts: Floats) -> Floats:
+    """About how much nearer to 0 a row's interval moves, or widens, without each person."""
+    widening = estimand.projections[-1].widening()
+    own = widening[:, row["column"]] if "column" in row else widening.max(axis=1)
+    return np.sign(row["estimate"]) * shifts + own * (row["high"] - row["low"]) / 2
 
 
 def note_failure(row: Row, name: str) -> None:

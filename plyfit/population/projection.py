@@ -101,6 +101,13 @@ class Projection:
             scales / np.sqrt(inverse.diagonal()[1:] * len(outcome)),
         )
 
+    def widening(self) -> Floats:
+        """People × columns: the share by which an interval grows if a person is left out."""
+        matrix, shares = self.split.matrix(), np.zeros((self.people, len(self.split.columns)))
+        parts = np.linalg.pinv(matrix - matrix.mean(axis=0)).T ** 2
+        np.add.at(shares, self._person, parts / parts.sum(axis=0))
+        return (1 - shares).clip(1e-6) ** -0.5 - 1
+
     def obstacle(self, contrast: Contrast) -> str:
         """The outcome takes the place of a fitted predictor in the model, and is judged as one."""
         data = self.split.design.data.copy()

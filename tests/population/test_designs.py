@@ -114,8 +114,8 @@ def test_people_who_do_not_plan_leave_the_planners_alone(study_of, unrelated):
 
 
 def test_a_finding_that_one_person_carries_says_so(study_of, unrelated):
-    age = np.r_[np.linspace(20, 30, 15), 45]
-    true = np.r_[0.3 * unrelated(1, age[:15])[0], 2.0]
+    age = np.r_[np.linspace(20, 30, 15), 48]
+    true = 0.05 * (age - 25) + np.r_[0.3 * unrelated(1, age[:15])[0], 0]
     study = study_of(true[:, None], [[10.0]], 0, X, age=age, elo=true)
     found = study.pooled(comparisons=[{"formula": "x + elo ~ age"}])["pooled_effects"]
     assert found["pooled"].tolist() == [True, False]
