@@ -5,7 +5,7 @@ from plyfit.results.tables import KEY
 DIAGNOSTICS = {
     "r_hat": "Rank-normalised split R-hat of the draws. Above 1.01, the chains disagree",
     "ess": "The effective sample size of the draws",
-    "mc_error": "The SD by which another seed would move the estimate",
+    "mc_error": "The estimate's Monte Carlo error, without that of the likelihood's surrogates",
 }
 
 REPEATS = {
