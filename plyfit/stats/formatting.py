@@ -30,7 +30,7 @@ def to_one_precision(values: Iterable[float]) -> list[str]:
 def to_known_digits(row: pd.Series, sign: int = 1) -> list[str]:
     """A row's `estimate`, `low` and `high`, with two digits of its `se` at most.
 
-    A digit that another seed would change by more than one is left off, down to one of `se`.
+    A digit that `mc_error` would change by more than one is left off, down to one of `se`.
     """
     ends = sorted(sign * row[end] for end in ("low", "high"))
     values, se = [sign * row["estimate"], *ends], row.get("se")
