@@ -18,7 +18,6 @@ import pandas as pd
 from bank import MOVED_BY
 from scipy.stats import ttest_ind
 
-from plyfit.analysis import interval_table
 from plyfit.fitting import Posterior
 from plyfit.population.study import DESCRIPTION, EFFECTS, pool_effects, pool_study
 from plyfit.results.tables import KEY
@@ -116,16 +115,6 @@ def null(bank: Bank, studies: int, share: slice) -> None:
         print(table.groupby(by).agg(how | {"mean_z": "mean", "d": "mean"}).round(2).to_string())
 
 
-def intervals(bank: Bank, *_) -> None:
-    """Of each person alone."""
-    for group in ("short", "base"):
-        truth = bank.truth(group).melt("participant", var_name="quantity", value_name="truth")
-        table = interval_table(bank.people(group, 200), 0.9).merge(truth)
-        table = table.assign(holds=table["truth"].between(table["low"], table["high"]))
-        table = table.assign(width=table["high"] - table["low"])
-        print(group, table.groupby("quantity")[["holds", "width"]].mean().round(3), sep="\n")
-
-
 def people(bank: Bank, *_) -> None:
     for group in ("short", "base"):
         posteriors = bank.people(group, 60)
@@ -186,7 +175,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
-    checks = {each.__name__: each for each in (planted, null, intervals, people, age, cost)}
+    checks = {each.__name__: each for each in (planted, null, people, age, cost)}
     parser.add_argument("folder", type=Path)
     parser.add_argument("checks", choices=checks, nargs="+")
     parser.add_argument("--studies", type=int, help="of each kind; for cost, the units")
