@@ -5,6 +5,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+FORMER_FILES = (
+    r"results/\.sources\.json",
+    r"results/statistics/[^/]+/\.cache/.*",
+    r"results/(moves|positions)/(\.snakemake_timestamp|[\w-]+\.[0-9a-f]{12}\.parquet)",
+    r"results/artefacts/\d+/[^/]+/([\w-]+\.npz|truth\.parquet)",
+    r"logs/(artefacts/\d+/.*|blunders|mediation|pooled_effects)\.(log|tsv)",
+    r"\.snakemake/plyfit/(survey\.json|units/.*)",
+)
+"""What no rule makes any more. These files come from people, so a withdrawal deletes them."""
+
 
 def arrays_from_version_1(arrays: dict[str, Any]) -> dict[str, Any]:
     """Its priors were independent, and the measures that had a further input shared one guide."""

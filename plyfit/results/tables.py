@@ -52,6 +52,11 @@ def without_empty_columns(table: pd.DataFrame) -> pd.DataFrame:
     return table.loc[:, (table.notna() & ~table.isin([""])).any()] if len(table) else table
 
 
+def in_order(table: pd.DataFrame) -> pd.DataFrame:
+    """Unit by unit. Each unit's rows keep their order."""
+    return table.sort_values(UNIT, kind="stable", ignore_index=True)
+
+
 def stack(tables: Iterable[pd.DataFrame]) -> pd.DataFrame:
     """The tables, one below the other. A column that only some have stays by its neighbour."""
     given = list(tables)

@@ -1,6 +1,7 @@
 """What planning needs to know of the data. It is kept until the files, settings or code change."""
 
 import logging
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from pydantic import TypeAdapter, ValidationError
 from plyfit.data import UNIT, load_dataset
 from plyfit.data.paths import find_files
 from plyfit.data.predictors import report_gaps, spreads_of
+from plyfit.data.task.files import last_events
 from plyfit.errors import PlyfitError
 from plyfit.fitting.folds import check_folds
 from plyfit.formula import Variable
@@ -52,6 +54,16 @@ class InputSummary:
         """Spare the next run the reading."""
         with suppress(OSError), atomic_path(CACHE) as partial:
             partial.write_bytes(TypeAdapter(InputSummary).dump_json(self))
+
+
+def declarable(config: StudyConfig) -> list[str]:
+    """The raw files that can be a rule's input.
+
+    Snakemake fails a job if an input is newer than its output: a database in use may be, and so is
+    a file that came from a clock that is ahead. The digests follow those all the same.
+    """
+    files = (path for path in config.data.files() if path.is_file() and not last_events([path]))
+    return [str(path) for path in files if path.stat().st_mtime <= time.time()]
 
 
 def summarise_inputs(config: StudyConfig, models: Mapping[str, Model]) -> InputSummary:

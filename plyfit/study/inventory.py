@@ -6,15 +6,15 @@ import zipfile
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import filterfalse
 from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
 
-from plyfit.errors import PlyfitError
 from plyfit.io.storage import atomic_path
 from plyfit.provenance import file_digest
-from plyfit.results.posteriors import read_arrays
-from plyfit.results.tables import read_table
+from plyfit.study.batch_job import is_readable, listed
+from plyfit.study.batches import LISTS
 from plyfit.study.snakemake_compat import RECORDS, PlannedJob
 
 RESULTS = Path("results")
@@ -70,14 +70,18 @@ class Inventory:
         return sorted(damaged)
 
     def withdraw(self, paths: Iterable[Path]) -> set[Path]:
-        """Strike off these files, the others of their jobs, and all that was made from them."""
+        """Strike off these files, the others of their jobs, and all that was made from them.
+
+        A batch's files that have a key are still good for the next batch, and are not returned.
+        """
         names = {path.as_posix() for path in paths}
         while affected := [
             first
             for first, entry in self._entries.items()
             if not names.isdisjoint([*entry.inputs, *entry.outputs, *entry.checksums])
         ]:
-            names.update(name for first in affected for name in self._entries.pop(first).outputs)
+            for entry in map(self._entries.pop, affected):
+                names.update(entry.outputs, filterfalse(has_key, entry.checksums))
         return set(map(Path, names))
 
     def forget_missing_files(self) -> None:
@@ -122,20 +126,13 @@ def restore_records() -> None:
 
 def _files(outputs: Iterable[str]) -> Iterator[Path]:
     for output in map(Path, outputs):
-        yield from (path for path in sorted([output, *output.rglob("*")]) if path.is_file())
+        is_list = output.is_relative_to(LISTS) and output.is_file()
+        inside = listed([output]) if is_list else sorted(output.rglob("*"))
+        yield from filter(Path.is_file, [output, *inside])
 
 
 def _is_whole(path: Path, checksum: str) -> bool:
     if checksum and path.is_file() and file_digest(path) == checksum:
         return True
     # A fit that was copied in from another machine differs in its running time, and is as good.
-    if checksum and not has_key(path):
-        return False
-    try:
-        if path.suffix == ".parquet":
-            read_table(path)
-        elif path.suffix == ".npz":
-            read_arrays(path)
-    except PlyfitError as error:
-        return error.__cause__ is None  # whole, but in a newer format
-    return True
+    return is_readable(path) and (has_key(path) or not checksum)

@@ -3,17 +3,16 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import pandas as pd
 from pydantic import PlainSerializer, PlainValidator
 
-from plyfit.data import write_csv
 from plyfit.games.board import Board
-from plyfit.models.model import Model
-from plyfit.players import find_model
-from plyfit.results.dictionary import is_described
 from plyfit.results.tables import read_table, without_empty_columns, write_table
+
+if TYPE_CHECKING:  # most of a short job's time goes on imports
+    from plyfit.models.model import Model
 
 NamedBoard = Annotated[
     Board, PlainValidator(lambda name: Board.parse(str(name))), PlainSerializer(str)
@@ -61,10 +60,15 @@ class Job:
         """Store a table, whole or not at all, with the seed and game; as the output `csv` too."""
         write_table(table, self.output(name), seed=self.seed, game=str(self.board))
         if csv:
+            from plyfit.data import write_csv
+            from plyfit.results.dictionary import is_described
+
             path = self.output(csv)
             write_csv(without_empty_columns(table) if is_described(path) else table, path)
 
-    def model(self, name: str | None = None) -> Model:
+    def model(self, name: str | None = None) -> "Model":
         """One of the study's models: by default, that of the wildcard `model`."""
+        from plyfit.players import find_model
+
         model = find_model(name or self.wildcards["model"], self.board, self.models_file)
         return model.with_spreads(self.spreads)

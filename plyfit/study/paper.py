@@ -29,11 +29,7 @@ class PaperPlan:
             cause = f"the paper's figures need {' and '.join(missing)}, as in config/paper.yaml"
             raise config.error(["paper"], cause)
 
-        self.refits = [
-            f"results/checks/seed/{MAIN}/{unit}.{study.check_key('seed', MAIN, unit)}.parquet"
-            for unit in people
-            if MAIN in study.fitted_models
-        ]
+        self.refits = ["results/checks/paper.parquet"] if MAIN in study.fitted_models else []
         """A second fit of each human-vs-human participant, unless the first was given."""
 
         people_table = {"participants": BEST_FITS}

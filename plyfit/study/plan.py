@@ -1,13 +1,14 @@
 """The study as the rules see it: which fits there are, and what each is called."""
 
 import math
-from functools import cached_property
+from contextlib import suppress
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
 from plyfit.errors import PlyfitError, unknown
-from plyfit.fitting.settings import PRESETS
 from plyfit.games.board import FOUR_IN_A_ROW
+from plyfit.likelihood import LearntLikelihood
 from plyfit.likelihood.recipe import is_too_slow
 from plyfit.models import all_models
 from plyfit.models.model import Model
@@ -16,16 +17,13 @@ from plyfit.provenance import digest, fit_key
 from plyfit.results.fits import ALL_MOVES
 from plyfit.seeds import derive_seed
 from plyfit.stats.formatting import listed
+from plyfit.study.batch_job import Task
 from plyfit.study.config import StudyConfig
 from plyfit.study.inputs import summarise_inputs
-from plyfit.study.likelihoods import LikelihoodPlan
-from plyfit.study.unit_job import CHANGED, PlannedModel
+from plyfit.study.planned_model import PlannedModel
 
-# CPU seconds that one move adds to the fit of one fold, for a strong player on a slow node:
-# for each repeat of its scoring, and in PyBADS.
-SCORING_SECONDS, OPTIMISING_SECONDS = 0.003, 10.0
-SHORT_SECONDS = 120
-"""Up to this estimate, a job on a cluster shares its start-up with others."""
+LEARNING_MINUTES = 90
+"""For all rounds of learning a likelihood, on one core of a slow node."""
 FIRST = 10**12
 """The priority of a job that others wait for, or that works through every unit."""
 
@@ -47,6 +45,7 @@ class Study:
             raise config.error(["fit"], error) from None
         self.covariates = self.inputs.covariates
         self.units = {unit.name: unit for unit in self.inputs.units}
+        self.moves = sum(unit.moves for unit in self.inputs.units)
         self.given_models = [name for name in self.models if name in self.inputs.given_fits]
         self.fitted_models = [name for name in self.models if name not in self.inputs.given_fits]
         self.folds = None if config.cross_validate else [ALL_MOVES]
@@ -62,10 +61,14 @@ class Study:
         self._planned = {
             name: PlannedModel.of(name, model, config.fit) for name, model in self.models.items()
         }
-        self._sampled = {name for name, model in self.models.items() if config.fit.samples(model)}
-        self.likelihoods = LikelihoodPlan(self.models, config.fit)
+        self.sampled = {name for name, model in self.models.items() if config.fit.samples(model)}
+        """The models that are fitted through a learnt likelihood."""
+        self._recipes = {name: config.fit.recipe(model) for name, model in self.models.items()}
         self._model_keys = {name: digest(config.seed, each) for name, each in self._planned.items()}
-        self.checked_models = [self._planned[name] for name in config.checks.models or self.models]
+        self.checked_models = {
+            name: self._planned[name] for name in config.checks.models or self.models
+        }
+        self.weights = cache(self._weights)
 
     def notices(self) -> list[str]:
         """What the user should hear at the start of every run."""
@@ -90,26 +93,22 @@ class Study:
         return notices
 
     def _unlearnt(self) -> list[str]:
-        needed = {*self._sampled.intersection(self.fitted_models), *self.posterior_models}
-        return [n for n in self.models if n in needed and not self.likelihoods.is_ready(n)]
-
-    def awaiting_likelihoods(self) -> list[Path]:
-        """The tables whose inputs cannot be named yet. Snakemake would take them to be current."""
-        due = self._unlearnt()
-        tables = [f"fits/{name}" for name in due if name in self._sampled]
-        tables += ["statistics/own_intervals"] * any(name in self.posterior_models for name in due)
-        checked = self._sampled.intersection(each.name for each in self.checked_models)
-        if not all(map(self.likelihoods.is_ready, checked)):
-            tables += [f"checks/{name}" for name in ("recovery", "reliability", "model_recovery")]
-        return [Path(f"results/{name}.parquet") for name in tables]
+        needed = {*self.sampled.intersection(self.fitted_models), *self.posterior_models}
+        return [
+            name
+            for name in self.models
+            if name in needed and not all(Path(path).exists() for path in self.learnt_files(name))
+        ]
 
     def _superseded(self, model: str) -> int:
         """How many of the units that are due to be fitted have been fitted before."""
         stored = {path.name for path in Path("results/fits", model).glob("*.parquet")}
         fitted = {name.split(".")[0] for name in stored} & self.units.keys()
-        if model in self._sampled and not self.likelihoods.is_ready(model):
-            return len(fitted)
-        return sum(Path(self.fit_file(model, unit)).name not in stored for unit in fitted)
+        with suppress(PlyfitError):  # the likelihood is still to be learnt
+            fitted -= {
+                path.name.split(".")[0] for path in self.fit_files(model) if path.name in stored
+            }
+        return len(fitted)
 
     @cached_property
     def checked_units(self) -> list[str]:
@@ -122,82 +121,39 @@ class Study:
         if model in self.given_models:
             moves = self.units[unit].digest_for(self.models[model])
             return digest(moves, self._model_keys[model], self.inputs.given_fits[model])
-        return fit_key("fit", self._fitter_key(model, unit), self.folds)
+        return fit_key("fit", self.fitter_key(model, unit), self.folds)
 
-    def _fitter_key(self, model: str, unit: str) -> list[str]:
-        weights = self.likelihoods.digest(model) if model in self._sampled else ""
+    def fitter_key(self, model: str, unit: str) -> list[str]:
+        weights = self.weights(model) if model in self.sampled else ""
         return [self.units[unit].digest_for(self.models[model]), self._model_keys[model], weights]
 
-    def refitted(self, check: str, model: str) -> list[str]:
-        """The models that a check of `model` fits."""
-        return [each.name for each in self.checked_models] if check == "model_recovery" else [model]
+    def fit_files(self, model: str) -> list[Path]:
+        """Each unit's table of fits. They have no names until the likelihood is learnt."""
+        weights = [LearntLikelihood.load(path).digest for path in self.likelihood_files(model)]
+        tasks = (
+            Task(name, unit.version, self.fit_key(model, name)) for name, unit in self.units.items()
+        )
+        return [Path("results/fits", model, f"{task.stem(weights)}.parquet") for task in tasks]
 
-    def check_key(self, check: str, model: str, unit: str) -> str:
-        """Likewise for a check of that fit."""
-        fitters = [self._fitter_key(name, unit) for name in self.refitted(check, model)]
-        return fit_key("check", self.fit_key(model, unit), fitters)
+    def _weights(self, model: str) -> str:
+        """Names the shipped likelihood, or the recipe of one whose weights only a job can know."""
+        recipe = self._recipes[model]
+        return recipe.likelihood().digest if recipe.is_shipped else recipe.key
+
+    def learnt_files(self, *models: str) -> list[str]:
+        """The likelihood of each of these models that the shipped one does not cover."""
+        own = (name for name in models if not self._recipes[name].is_shipped)
+        return [f"results/likelihoods/{name}.{self._recipes[name].key}.npz" for name in own]
 
     def likelihood_files(self, *models: str) -> list[str]:
-        """What fits of these models need to have been learnt."""
-        return list(self.likelihoods.files(*filter(self._sampled.__contains__, models)).values())
-
-    def fit_file(self, model: str, unit: str) -> str:
-        """The table that holds a unit's fits."""
-        if model in self.given_models:
-            return f"results/fits/{model}.parquet"
-        return f"results/fits/{model}/{unit}.{self.fit_key(model, unit)}.parquet"
-
-    def fit_files(self, model: str) -> list[str]:
-        return [self.fit_file(model, unit) for unit in self.units]
-
-    def check_files(self, *checks: str) -> list[str]:
-        return [
-            f"results/checks/{check}/{model}/{unit}.{self.check_key(check, model, unit)}.parquet"
-            for check in checks
-            for model in (each.name for each in self.checked_models)
-            for unit in self.checked_units
-        ]
-
-    def moves_file(self, wildcards: Any) -> str:
-        """The file of a job's moves, if the job's key is still right.
-
-        A job on a cluster reads the config again when it starts. If that was edited meanwhile,
-        it must not store the new result under the old name.
-        """
-        model, unit, check = wildcards.model, wildcards.unit, wildcards.get("check")
-        if unit not in self.units or wildcards.key != (
-            self.check_key(check, model, unit) if check else self.fit_key(model, unit)
-        ):
-            raise PlyfitError(CHANGED)
-        return self.units[unit].file
+        """Those that fits of these models need."""
+        return self.learnt_files(*filter(self.sampled.__contains__, models))
 
     def planned_model(self, wildcards: Any) -> PlannedModel:
         return self._planned[wildcards.model]
 
-    def _seconds(self, wildcards: Any) -> float:
-        fit, unit, seconds = self.config.fit, self.units[wildcards.unit], 0.0
-        preset = PRESETS[fit.preset]
-        for model in self.refitted(wildcards.get("check"), wildcards.model):
-            seconds += SCORING_SECONDS * preset.repeats
-            is_optimised = model not in self._sampled or unit.experiment in fit.no_prior_for
-            seconds += OPTIMISING_SECONDS * preset.optimiser_effort * is_optimised
-        return seconds * fit.effort * unit.moves * (fit.folds + fit.all_moves)
-
-    def priority(self, wildcards: Any) -> int:
-        """Long jobs start first, so that no core waits for one at the end. Of a unit's models,
-        those with more parameters take longer."""
-        return round(100 * self._seconds(wildcards)) + len(self.models[wildcards.model].names)
-
-    def is_short(self, wildcards: Any) -> bool:
-        return self._seconds(wildcards) <= SHORT_SECONDS
-
-    def minutes(self, wildcards: Any, attempt: int) -> int:
-        """A time limit for fitting one unit. Each retry gets twice as long."""
-        return math.ceil(2 + self._seconds(wildcards) / 60) * 2 ** (attempt - 1)
-
-    def megabytes(self, wildcards: Any, attempt: int) -> int:
-        """Memory for one unit's fit, and for the Snakemake processes that wrap it on a cluster."""
-        return (1000 + self.units[wildcards.unit].moves // 20) * attempt
+    def learning_minutes(self, wildcards: Any, attempt: int) -> int:
+        return math.ceil(10 + LEARNING_MINUTES * self.config.fit.learning_effort) * attempt
 
 
 def _find_models(config: StudyConfig) -> dict[str, Model]:

@@ -9,8 +9,9 @@ from plyfit.fitting.posterior import Posterior, PosteriorSettings, fit_posterior
 from plyfit.io.storage import atomic_path
 from plyfit.measures.intervals import with_measures
 from plyfit.results.posteriors import read_arrays, write_arrays
+from plyfit.study.batch_job import listed
 from plyfit.study.job import Job
-from plyfit.study.unit_job import PlannedModel
+from plyfit.study.planned_model import PlannedModel
 
 # Whether the download of the reference positions failed is not known when keys are made.
 _STOOD_IN = "simulated_positions_stood_in"
@@ -19,15 +20,15 @@ _STOOD_IN = "simulated_positions_stood_in"
 def store_posterior(
     job: Job,
     moves: pd.DataFrame,
-    reference: pd.DataFrame,
+    path: Path,
     planned: PlannedModel,
     settings: PosteriorSettings,
 ) -> None:
-    """Fit one unit's posterior, and write it with its measures as the output `posterior`."""
-    model = planned.load(job)
+    """Fit one unit's posterior, and write it with its measures."""
+    model, reference = planned.load(job), job.read("reference")
     fit, likelihood = planned.settings, planned.likelihood(job)
     posterior = fit_posterior(moves, model, fit, settings, job.seed, likelihood=likelihood)
-    with atomic_path(job.output("posterior")) as partial:
+    with atomic_path(path) as partial:
         with_measures(posterior, model, reference, fit, job.seed, settings.effort).save(partial)
         write_arrays(read_arrays(partial) | {_STOOD_IN: "problem" in reference.attrs}, partial)
 
@@ -43,4 +44,4 @@ def check_positions(paths: list[Path], reference: pd.DataFrame) -> None:
 
 
 def read_posteriors(job: Job, name: str = "posteriors") -> list[Posterior]:
-    return [Posterior.load(path) for path in job.inputs(name)]
+    return [Posterior.load(path) for path in listed(job.inputs(name))]

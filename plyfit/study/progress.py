@@ -1,5 +1,6 @@
 """A run as a person watches it: one bar, in place of Snakemake's account of every job."""
 
+import logging
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -9,6 +10,8 @@ from rich.columns import Columns
 from rich.console import Console, RenderableType
 from rich.progress import BarColumn, Progress, TimeRemainingColumn
 from rich.progress_bar import ProgressBar as Bar
+from snakemake_interface_logger_plugins.base import LogHandlerBase
+from snakemake_interface_logger_plugins.common import LogEvent
 
 from plyfit.study.snakemake_compat import PlannedJob
 from plyfit.study.units import Unit
@@ -16,33 +19,61 @@ from plyfit.study.units import Unit
 LINES_WHEN_PIPED = 5
 LEARN = "learn"
 """The rule that reports how far it has got."""
+NOTHING_TO_DO = "Nothing to be done"
+ECHOES = ("CalledProcessError", "Exiting because a job", "At least one job did not")
+"""Ways in which Snakemake says again that a job failed."""
+
+
+class LogHandler(LogHandlerBase):
+    """A logger plugin that shows warnings, errors and the bar. The log on disk stays whole."""
+
+    writes_to_stream = has_filter = has_formatter = True
+    writes_to_file = needs_rulegraph = False
+
+    def __post_init__(self) -> None:
+        self.bar = ProgressBar()
+        flags = self.common_settings
+        self.is_wanted = not (flags.verbose or flags.printshellcmds or flags.quiet or flags.dryrun)
+
+    def emit(self, record: logging.LogRecord) -> None:
+        about, text = vars(record), record.getMessage()
+        if about.get("event") == LogEvent.JOB_FINISHED:
+            self.bar.count(about["job_id"])
+        elif about.get("event") == LogEvent.JOB_ERROR:
+            self._say(f"A job of rule {about['rule_name']} failed. {about['rule_msg'] or ''}")
+        elif text.startswith(NOTHING_TO_DO) or (
+            record.levelno > logging.INFO and not any(echo in text for echo in ECHOES)
+        ):
+            self._say(text)
+
+    def _say(self, message: str) -> None:
+        """Print above the bar. The text is never taken for markup."""
+        self.bar.console.out(message.strip(), highlight=False)
 
 
 class ProgressBar(Progress):
     """Counts the people whose fits are done. The time left is judged by the jobs so far."""
 
-    def __init__(self, units: Mapping[str, Unit]) -> None:
+    def __init__(self) -> None:
         columns = "{task.description}", BarColumn(), "{task.percentage:.0f}%", TimeRemainingColumn()
         console = Console(stderr=True)
-        self._finished: set[int] = set()
         self._learning: dict[int, PlannedJob] = {}
         super().__init__(
             *columns, "left", console=console, transient=True, speed_estimate_period=math.inf
         )
-        self._person = {name: (unit.experiment, unit.participant) for name, unit in units.items()}
 
-    def plan(self, due: Iterable[PlannedJob]) -> None:
-        """Begin, or go on with the jobs that a learnt likelihood has added."""
-        jobs = {job.id: job for job in due if job.id not in self._finished}
-        units = {number: job.wildcards.get("unit") for number, job in jobs.items()}
-        self._waiting = {
-            job: self._person[unit] for job, unit in units.items() if unit in self._person
-        }
-        self._learning = {number: job for number, job in jobs.items() if job.rule == LEARN}
-        if not self.tasks:
-            self.advance(self.add_task(""), 0)  # the clock starts here, not when a job ends
-        total = len(jobs) + len(self._finished)
-        self.update(self.task_ids[0], description=self._describe(), total=total)
+    def plan(
+        self,
+        due: list[PlannedJob],
+        everyone: Iterable[Unit],
+        units_of: Callable[[Mapping[str, str]], list[Unit]],
+    ) -> None:
+        """Begin. `units_of` takes a job's wildcards."""
+        self._people = len(_people(everyone))
+        self._waiting = {job.id: _people(units_of(job.wildcards)) for job in due}
+        self._learning = {job.id: job for job in due if job.rule == LEARN}
+        task = self.add_task(self._describe(), total=len(due))
+        self.advance(task, 0)  # the clock starts here, not when a job ends
         if self.console.is_terminal:
             self.start()
 
@@ -55,9 +86,9 @@ class ProgressBar(Progress):
                 yield Columns([title, Bar(1, share, width=40), f"{share:.0%}"])
 
     def count(self, job_id: int) -> None:
+        if not self.tasks or self._waiting.pop(job_id, None) is None:
+            return  # with --no-hooks, or behind a checkpoint of the study's own
         before = self.tasks[0].percentage
-        self._finished.add(job_id)
-        self._waiting.pop(job_id, None)
         self._learning.pop(job_id, None)
         self.update(self.task_ids[0], advance=1, description=self._describe())
         step = 100 / LINES_WHEN_PIPED
@@ -65,15 +96,15 @@ class ProgressBar(Progress):
             self.console.print(self.get_renderable())
 
     def _describe(self) -> str:
-        people = len(set(self._person.values()))
         if self._learning:
             return "learning likelihoods"
-        stage = "fitting" if self._waiting else "working out the results"
-        return f"{people - len(set(self._waiting.values()))} of {people} people done, {stage}"
+        waiting = set().union(*self._waiting.values())
+        stage = "fitting" if waiting else "working out the results"
+        return f"{self._people - len(waiting)} of {self._people} people done, {stage}"
 
-    def say(self, message: str) -> None:
-        """Print above the bar. The text is never taken for markup."""
-        self.console.out(message, highlight=False)
+
+def _people(units: Iterable[Unit]) -> set[tuple[str, str]]:
+    return {(unit.experiment, unit.participant) for unit in units}
 
 
 @contextmanager

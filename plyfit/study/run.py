@@ -7,18 +7,17 @@ import re
 import shutil
 import sys
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from snakemake.logging import logger
 
 from plyfit.data.context import some_of
 from plyfit.errors import PlyfitError
+from plyfit.study.batches import LISTS, Batches
 from plyfit.study.inventory import RESULTS, Inventory, has_key, restore_records
-from plyfit.study.launcher import ForkedJob, Launchers
-from plyfit.study.progress import ProgressBar
-from plyfit.study.scripts import job_in
-from plyfit.study.snakemake_compat import RECORDS, PlannedJob, Snakemake, shell_commands_to
+from plyfit.study.progress import LogHandler
+from plyfit.study.snakemake_compat import RECORDS, PlannedJob, Snakemake
 from plyfit.study.units import Unit
 
 OUTDATED = RESULTS / "outdated"
@@ -27,8 +26,7 @@ FINDINGS = RESULTS / "findings.txt"
 FAILED = RESULTS / "FAILED.txt"
 DAMAGED = Path("logs/damaged")
 LOCK = Path(".snakemake/plyfit/run.lock")
-READ_BY_UNITS = {"moves": "moves.parquet", "positions": "statistics/reference.parquet"}
-"""The folders that the jobs of units read, each with the table that is made along with it."""
+NO_CAUSE = "It gave no cause: it may have been killed, or run out of time or space."
 FULL_DISK = "The disk is full. Make room, and the same command goes on from here."
 
 
@@ -42,26 +40,12 @@ def plain_errors() -> Iterator[None]:
         sys.exit(f"error: {FULL_DISK if is_full else error}")
 
 
-@contextmanager
-def forked_jobs() -> Iterator[None]:
-    """Spare this machine's jobs their imports. Only Linux's libraries are safe to fork."""
-
-    def start(command: str, environment: Mapping[str, str]) -> ForkedJob | None:
-        job = job_in(command) if sys.platform == "linux" else None
-        return launchers.start(*job, environment) if job else None
-
-    with closing(Launchers()) as launchers, shell_commands_to(start):
-        yield
-
-
 class Run:
     """One run in the current folder."""
 
-    def __init__(
-        self, snakemake: Snakemake, units: Mapping[str, Unit], stale: Iterable[Path]
-    ) -> None:
-        self._snakemake, self._units, self._stale = snakemake, units, stale
-        self._bar = ProgressBar(units)
+    def __init__(self, snakemake: Snakemake, units: Mapping[str, Unit], batches: Batches) -> None:
+        self._snakemake, self._units, self._batches = snakemake, units, batches
+        self._log = LogHandler(snakemake.output_settings, None)
         restore_records()
         logging.raiseExceptions = False  # on a full disk, each line of the log would be a traceback
         snakemake.around_run(self._supervise)
@@ -69,8 +53,9 @@ class Run:
     @contextmanager
     def _supervise(self) -> Iterator[None]:
         with plain_errors(), ExitStack() as stack:
-            self._snakemake.divert_log(self._bar.say, self._count)
-            stack.callback(self._bar.live.stop)
+            if self._log.is_wanted:
+                self._snakemake.plug_in(self._log)
+                stack.callback(self._log.bar.live.stop)
             if not self._snakemake.is_dry_run:
                 stack.enter_context(run_lock())
             self._inventory = Inventory()
@@ -79,9 +64,8 @@ class Run:
             if not self._snakemake.is_dry_run:
                 stack.callback(self._inventory.save)
                 stack.callback(self._inventory.take_checksums)
-                stack.enter_context(forked_jobs())
             yield
-        if self._snakemake.is_diverted and not self._snakemake.only_touches and REPORT.exists():
+        if self._log.is_wanted and not self._snakemake.only_touches and REPORT.exists():
             self._show_results()
 
     def _show_results(self) -> None:
@@ -105,53 +89,34 @@ class Run:
         if self._snakemake.is_dry_run:
             return
         _move(damaged, DAMAGED)
-        _move([*self._inventory.withdraw([*damaged, *self._stale]), *unknown], OUTDATED)
+        _move([*self._inventory.withdraw(damaged), *unknown], OUTDATED)
         if unknown:
-            for unused in RECORDS, *RESULTS.glob("statistics/*/.cache"):
-                shutil.rmtree(unused, ignore_errors=True)
-            (RESULTS / ".sources.json").unlink(missing_ok=True)
-        # If a folder that fits or posteriors read is missing, Snakemake takes all for out of date.
-        for folder, table in READ_BY_UNITS.items():
-            if RESULTS.exists() and not (RESULTS / table).exists():
-                (RESULTS / folder).mkdir(exist_ok=True)
+            shutil.rmtree(RECORDS, ignore_errors=True)
 
     def start(self) -> None:
         """Set aside every summary that this run will make out of date."""
         FAILED.unlink(missing_ok=True)
-        self._snakemake.mend_scheduler()
         due = self._snakemake.due_jobs()
         if not self._snakemake.only_touches:
             remade = [Path(name) for job in due for name in job.outputs if not has_key(name)]
             _move(self._inventory.withdraw(remade), OUTDATED)
-        self._plan(due)
+        self._take_stock()
+        if self._log.is_wanted:
+            self._log.bar.plan(due, self._units.values(), self._batches.units)
 
-    def _plan(self, due: list[PlannedJob]) -> None:
-        self._planned = {job.id for job in due}
+    def _take_stock(self) -> None:
+        """At the end too, since a checkpoint of the study's own may have added jobs."""
         self._inventory.add(self._snakemake.jobs())
-        self._inventory.add(due, replace=True)
+        self._inventory.add(self._snakemake.due_jobs(), replace=True)
         self._inventory.save()
-        if self._snakemake.is_diverted:
-            self._bar.plan(due)
-
-    def _replan(self) -> None:
-        """Take in the jobs that could be named only once a likelihood was learnt."""
-        due = self._snakemake.due_jobs()
-        if {job.id for job in due} != self._planned:
-            self._plan(due)
-
-    def _count(self, job_id: int) -> None:
-        if job_id not in self._planned:
-            self._replan()
-        self._bar.count(job_id)
 
     def succeed(self) -> None:
         """Delete what has been replaced, and what only an interrupted job had a use for."""
-        self._replan()
+        self._take_stock()
         for path in sorted(OUTDATED.rglob("*"), reverse=True):
             if path.is_file() and (RESULTS / path.relative_to(OUTDATED)).exists():
                 path.unlink()
-        for name in READ_BY_UNITS:
-            shutil.rmtree(OUTDATED / name, ignore_errors=True)
+        shutil.rmtree(OUTDATED / Path(LISTS).relative_to(RESULTS), ignore_errors=True)
         for folder in sorted([OUTDATED, *OUTDATED.rglob("*")], reverse=True):
             with suppress(OSError):
                 folder.rmdir()
@@ -163,10 +128,11 @@ class Run:
 
     def fail(self, logs: list[str]) -> None:
         """Say whose jobs failed and why, in results/FAILED.txt too."""
-        self._replan()
+        self._take_stock()
+        failed = self._snakemake.failed_jobs()
         lines = [
             "The run did not finish.",
-            *sorted(_describe_failure(job, self._units) for job in self._snakemake.failed_jobs()),
+            *sorted(each for job in failed for each in _failures(job, self._units)),
             "Finished fits and folds are kept: the same command goes on from here.",
             *(f"The full log is {path}" for path in logs),
         ]
@@ -202,16 +168,18 @@ def _move(paths: Iterable[Path], folder: Path) -> None:
             shutil.move(path, target)
 
 
-def _describe_failure(job: PlannedJob, units: Mapping[str, Unit]) -> str:
-    wildcards = job.wildcards
-    what = [f"{key} {value}" for key, value in wildcards.items() if key not in ("unit", "key")]
-    if "unit" in wildcards:
-        what.append(str(units[wildcards["unit"]]))
-    title = ", ".join([f"Failed: rule {job.rule}", *what])
-    for log in map(Path, job.logs):
-        said = log.read_text(encoding="utf-8", errors="replace") if log.is_file() else ""
-        if causes := re.findall(r"(?m)^(?:error|[\w.]*(?:Error|Exception))\b.*", said):
-            return f"{title}\n    {causes[-1]}\n    (from {log})"
-        if said.strip():
-            title += f" (see {log})"
-    return f"{title}\n    It gave no cause: it may have been killed, or run out of time or space."
+def _failures(job: PlannedJob, units: Mapping[str, Unit]) -> Iterator[str]:
+    """What the job's log says went wrong, and in a batch for whom."""
+    what = (f"{key} {value}" for key, value in job.wildcards.items() if key not in ("batch", "key"))
+    title = ", ".join([f"Failed: rule {job.rule}", *what]).replace(f", stage {job.rule}", "")
+    logs = [log for log in map(Path, job.logs) if log.is_file() and log.stat().st_size]
+    said = "".join(log.read_text(encoding="utf-8", errors="replace") for log in logs)
+    source = f"\n    (see {', '.join(map(str, logs))})" * bool(logs)
+    causes = dict(re.findall(r"(?m)^Failed on (\S+): (.*)", said))
+    if not causes:
+        last = ["", *re.findall(r"(?m)^Working on (\S+)", said)][-1]
+        errors = re.findall(r"(?m)^(?:error|[\w.]*(?:Error|Exception))\b.*", said)
+        causes[last] = errors[-1] if errors else NO_CAUSE
+    for name, cause in causes.items():
+        who = f", {units[name]}" if name in units else ""
+        yield f"{title}{who}\n    {cause}{source}"

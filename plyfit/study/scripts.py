@@ -4,9 +4,7 @@ Snakemake's `script:` fails when Python's path has a space, leaves the log empty
 an upgrade of plyfit. So rules use `shell:`, with the command and the params made here.
 """
 
-import re
 import shlex
-import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -21,17 +19,6 @@ def shell_command(python: str) -> str:
     """The `shell:` of every rule. -P keeps the study's own folders from hiding Python's modules."""
     quoted = shlex.quote(python).replace("{", "{{").replace("}", "}}")
     return quoted + " -P -m plyfit.study <<< {params.script_call:q} > {log:q} 2>&1"
-
-
-def job_in(command: str) -> tuple[str, str] | None:
-    """The call and the log, if `command` does nothing but run a job with this Python."""
-    word = r"""([\w@%+=:,./-]+|(?:'[^']*'|"'")+)"""
-    python = re.escape(shlex.quote(sys.executable))
-    pattern = rf"set -euo pipefail; +{python} -P -m plyfit\.study <<< {word} > {word} 2>&1"
-    if not (match := re.fullmatch(pattern, command)):
-        return None
-    call, log = (shlex.split(each)[0] for each in match.groups())
-    return call, log
 
 
 @dataclass(frozen=True)

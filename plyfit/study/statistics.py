@@ -28,6 +28,7 @@ logger = logging.getLogger(__name__)
 
 SECONDS_A_SEARCH = 0.0005
 """For a strong player on a slow node."""
+SECONDS_A_POOLED_UNIT = 6.0
 USUAL_POSITIONS = 5500
 MOST_NOTICES = 40
 
@@ -78,7 +79,6 @@ class StatisticsPlan:
         """For the values of the reference positions, if they are to be solved."""
         self.positions_digest = self._positions_digest()
         self.positions_key = digest(self.positions_digest or settings.positions, self.max_nodes)
-        self.positions_file = f"reference.{self.positions_key}.parquet"
         self.setup = Setup(
             config.data,
             config.fit,
@@ -179,7 +179,18 @@ class StatisticsPlan:
 
     def megabytes(self, wildcards: Any, attempt: int) -> int:
         """Memory for a job that holds every move's probabilities."""
-        return (1500 + sum(unit.moves for unit in self._units) // 300) * attempt
+        return (1500 + self._study.moves // 300) * attempt
+
+    def pooling_minutes(self, wildcards: Any, attempt: int) -> int:
+        """A time limit for pooling every model, and reading each question's effects."""
+        pools = len(self._study.posterior_models) + len(self.comparisons + self.mediations)
+        units = pools * len(self._units) * self._config.posterior_settings.draws / 1000
+        return math.ceil(10 + units * SECONDS_A_POOLED_UNIT / 60) * 2 ** (attempt - 1)
+
+    def pooling_megabytes(self, wildcards: Any, attempt: int) -> int:
+        draws = len(self._units) * (1000 + self._config.posterior_settings.draws)
+        a_model = draws // 2000 + self._study.moves // 150
+        return (1500 + len(self._study.posterior_models) * a_model) * attempt
 
 
 def _first_of(notices: list[str]) -> list[str]:

@@ -37,10 +37,9 @@ class Unit:
         return safe_name(self.experiment, self.participant, self.condition)
 
     @property
-    def file(self) -> str:
-        """What the file of its moves is called."""
-        whole = digest(self.digest, self.columns) if self.columns else self.digest
-        return f"{self.name}.{whole}.parquet"
+    def version(self) -> str:
+        """Names all that any model sees of its moves."""
+        return digest(self.digest, self.columns)
 
     def __str__(self) -> str:
         return ", ".join(f"{key} '{getattr(self, key)}'" for key in UNIT if getattr(self, key))

@@ -9,14 +9,17 @@ from typing import NamedTuple
 import pandas as pd
 import pytest
 import yaml
+from snakemake.iocontainers import Wildcards
 
 from plyfit.data import load_dataset
 from plyfit.fitting import fit_moves
 from plyfit.results.tables import read_table
+from plyfit.study.batch_job import checkpoints_of
+from plyfit.study.batches import Batches
 from plyfit.study.config import load_config
 from plyfit.study.layout import ROOT, create_study
 from plyfit.study.plan import Study
-from plyfit.study.unit_job import checkpoints_of
+from plyfit.study.statistics import StatisticsPlan
 
 QUICK = {
     "data": {"sources": ["data/raw"], "participants": "config/participants.tsv"},
@@ -31,11 +34,22 @@ class Result(NamedTuple):
     status: int
     said: str
     log: str
+    made: Counter
+    """How many units' files were written, by the folder above their model's, such as `fits`."""
 
     @property
     def jobs(self):
         """How many jobs of each rule finished."""
         return Counter(re.findall(r"Finished jobid: \d+ \(Rule: (\w+)\)", self.log))
+
+
+def unit_files():
+    paths = Path("results").rglob("*.????????????.*")
+    return {
+        (path, path.stat().st_mtime_ns)
+        for path in paths
+        if len(path.suffixes) == 2 and path.is_file() and path.suffix != ".folds"
+    }
 
 
 class Lab:
@@ -65,10 +79,23 @@ class Lab:
         (study := Study(load_config())).inputs.keep()
         return study
 
+    def batches(self, stage, model=""):
+        """The plan of the batches, and the wildcards of each."""
+        plan = Batches(study := self.plan(), StatisticsPlan(study))
+        names = (Path(name).stem for name in plan.lists(stage, model))
+        return plan, [
+            Wildcards(fromdict={"stage": stage, "model": model, "batch": n}) for n in names
+        ]
+
+    def names(self, stage, model=""):
+        """How the names of the units' files start."""
+        plan, jobs = self.batches(stage, model)
+        return [task.stem() for job in jobs for task in plan.batch(job).tasks]
+
     def obstruct_fit(self, name):
         """Make one person's fit fail, by a file where the folder of its checkpoints belongs."""
-        (fit,) = [path for path in self.plan().fit_files("no_tree") if f"/{name}." in path]
-        obstacle = checkpoints_of(Path(fit))
+        (fit,) = [path for path in self.plan().fit_files("no_tree") if path.match(f"{name}.*")]
+        obstacle = checkpoints_of(fit)
         obstacle.parent.mkdir(parents=True, exist_ok=True)
         obstacle.touch()
         return obstacle
@@ -83,11 +110,12 @@ class Lab:
         )
 
     def attempt(self, *arguments):
-        earlier = set(Path().glob(".snakemake/log/*"))
+        earlier, before = set(Path().glob(".snakemake/log/*")), unit_files()
         process = self.start(*(arguments or ["results/fits.parquet"]), "--cores", "2")
         said, _ = process.communicate()
         logs = set(Path().glob(".snakemake/log/*")) - earlier
-        return Result(process.returncode, said, "".join(path.read_text() for path in logs))
+        made = Counter(path.parts[-3] for path, _ in unit_files() - before)
+        return Result(process.returncode, said, "".join(path.read_text() for path in logs), made)
 
     def run(self, *arguments):
         result = self.attempt(*arguments)

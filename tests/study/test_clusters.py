@@ -31,20 +31,19 @@ def test_slurm_finishes_around_a_failed_and_a_cancelled_batch(lab):
     obstacle = lab.obstruct_fit("p0")
 
     with Path("run.log").open("w+") as log:
-        flags = ["--retries", "1", "--group-components", "fits=2"]
-        process = lab.start(*ON_SLURM, *flags, stdout=log)
-        while len(batches := slurm_jobs("all", "rule_fits_")) < 3:
+        process = lab.start(*ON_SLURM, "--retries", "2", stdout=log)
+        while len(batches := slurm_jobs("all", "rule_fit_")) < 2:
             assert process.poll() is None, Path("run.log").read_text()
             time.sleep(0.5)
         subprocess.run(["scancel", batches[-1][0]], check=True)
         assert process.wait() != 0
-    assert {tuple(job[1:4:2]) for job in batches} == {("6:00", "1")}
-    assert len(slurm_jobs("CANCELLED", "rule_fits_")) == 1
-    assert [Path(name).exists() for name in files] == [False, *[True] * 5]
+    assert {tuple(job[1:4:2]) for job in batches} == {("3:00", "1")}
+    assert len(slurm_jobs("CANCELLED", "rule_fit_")) == 1
+    assert [path.exists() for path in files] == [False, *[True] * 5]
     assert Path("results/FAILED.txt").read_text().count("Failed: rule fit") == 1
-    first, retry = slurm_jobs("FAILED", "rule_fit_")
-    assert (first[1], retry[1]) == ("3:00", "6:00")
-    assert first[2] != retry[2]
+    *_, before, last = slurm_jobs("FAILED", "rule_fit_")
+    assert (before[1], last[1]) == ("6:00", "12:00")
+    assert before[2] != last[2]
 
     obstacle.unlink()
     lab.run(*ON_SLURM)
@@ -67,10 +66,9 @@ def submitted(lab, tmp_path, monkeypatch):
 
 def test_the_generic_profile_submits_short_fits_as_one_batch_on_one_core(lab, submitted):
     lab.run("results/fits.parquet", *GENERIC)
-    (batch,) = submitted("GROUP")
+    (batch,) = submitted("fit")
     assert "ncpus=1:mem=100" in batch
-    assert "walltime=00:6:00" in batch
-    assert not submitted("fit")
+    assert "walltime=00:3:00" in batch
     pd.testing.assert_frame_equal(lab.fits(), lab.fit_directly())
 
 
@@ -85,9 +83,9 @@ def test_one_failure_in_a_batch_costs_no_one_else_a_fit_or_a_posterior(lab, subm
         "0",
     )
     assert result.status != 0
-    assert [len(submitted(name)) for name in ("GROUP", "fit", "posterior")] == [2, 2, 0]
-    assert (result.jobs["fit"], result.jobs["posterior"]) == (1, 2)
-    assert result.said.count("A batch failed") == result.said.count("A job of rule") == 1
+    assert [len(submitted(name)) for name in ("fit", "posterior")] == [1, 1]
+    assert result.made == {"fits": 1, "posteriors": 2}
+    assert result.said.count("A job of rule") == 1
     assert {path.name[:3] for path in Path("results/fits").rglob("*.parquet")} == {"bob"}
     (failure,) = Path("results/FAILED.txt").read_text().split("Failed: ")[1:]
     assert "participant 'ann'" in failure

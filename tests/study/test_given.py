@@ -29,7 +29,7 @@ def test_given_fits_are_scored_afresh_and_join_new_ones(lab):
     moves = lab.moves_of(["ann"])
     lab.save(moves.assign(fold=moves.index % 2 + 1))
     give(lab, settings={"rescore": 3})
-    assert lab.run().jobs["fit"] == 1
+    assert lab.run().made["fits"] == 1
     fits = read_table("results/fits.parquet").set_index(["model", "fold"])
     held_out = read_table("results/held_out.parquet").groupby(["model", "fold"])["nll"]
     assert len(fits) == 4

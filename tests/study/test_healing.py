@@ -21,6 +21,7 @@ WAYS = {
     "halved": lambda path: os.truncate(path, path.stat().st_size // 2),
 }
 FIT, SIDE = "results/ann.0123456789ab.parquet", "results/ann.0123456789ab.traces.parquet"
+LIST = "results/batches/1.txt"
 TABLE, SPREADSHEET, PAGE = "results/fits.parquet", "results/fits.csv", "results/report.html"
 FIGURES, OTHER = "results/figures", "results/puzzles.csv"
 
@@ -34,7 +35,9 @@ def inventory(tmp_path, monkeypatch):
         write_table(pd.DataFrame({"loss": [1.5]}), name, seed=1, game="9x4")
     for name in SPREADSHEET, PAGE, OTHER, f"{FIGURES}/loss.png", f"{FIGURES}/.hidden":
         Path(name).write_text("two\nlines\n")
-    chain = [[], [FIT, SIDE], [TABLE, SPREADSHEET], [FIGURES], [PAGE]]
+    Path(LIST).parent.mkdir()
+    Path(LIST).write_text(f"../{Path(FIT).name}\n../{Path(SIDE).name}\n")
+    chain = [[], [LIST], [TABLE, SPREADSHEET], [FIGURES], [PAGE]]
     links = [*pairwise(chain), ([], [OTHER])]
     made = Inventory()
     made.add(PlannedJob(0, "rule", {}, inputs[:1], outputs, []) for inputs, outputs in links)
@@ -47,7 +50,8 @@ def inventory(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("name", "remade"),
     [
-        (SIDE, [FIT, SIDE, TABLE, SPREADSHEET, FIGURES, PAGE]),
+        (SIDE, [LIST, TABLE, SPREADSHEET, FIGURES, PAGE]),
+        (LIST, [TABLE, SPREADSHEET, FIGURES, PAGE]),
         (TABLE, [TABLE, SPREADSHEET, FIGURES, PAGE]),
         (SPREADSHEET, [TABLE, SPREADSHEET, FIGURES, PAGE]),
         (f"{FIGURES}/loss.png", [FIGURES, PAGE]),
@@ -132,8 +136,10 @@ def stages():
             own = 1 + max([depth.get(name, 0) for name in entry.inputs], default=0)
             depth |= dict.fromkeys(entry.outputs, own)
     for entry in entries:
-        stage = "fits" if has_key(entry.outputs[0]) else depth[entry.outputs[0]]
-        groups.setdefault(stage, []).extend(map(Path, entry.checksums))
+        for path in map(Path, entry.checksums):
+            groups.setdefault("units" if has_key(path) else depth[entry.outputs[0]], []).append(
+                path
+            )
     return [*groups.values(), [SPARE_RECORDS]]
 
 
@@ -157,8 +163,6 @@ def test_every_file_of_a_study_heals(lab, way):
         result = lab.run("all")
         assert "Traceback" not in result.said
         assert min(group).as_posix() in result.said
-        assert result.jobs["fit"] == (
-            2 if group[0].parent.name == "no_tree" and has_key(group[0]) else 0
-        )
+        assert result.made == ({"fits": 2, "blunders": 2} if has_key(group[0]) else {})
         assert contents() == before
         assert Inventory().damaged([]) == []

@@ -22,7 +22,7 @@ def tied(lab):
 def test_a_fit_is_named_by_the_weights_of_its_likelihood(tied):
     study = tied.plan()
     assert "The likelihood of tied is learnt first" in study.notices()[-1]
-    with pytest.raises(PlyfitError, match="not learnt yet"):
+    with pytest.raises(PlyfitError, match="results/likelihoods/tied"):
         study.fit_files("tied")
 
     (path,) = study.likelihood_files("no_tree", "tied")
@@ -38,8 +38,8 @@ def test_a_fit_is_named_by_the_weights_of_its_likelihood(tied):
 @pytest.mark.every_share
 def test_it_is_learnt_once_and_a_newcomer_refits_no_one(tied):
     targets = "results/fits.parquet", "results/statistics/own_intervals.parquet"
-    jobs = tied.run(*targets).jobs
-    assert (jobs["learn"], jobs["fit"], jobs["posterior"]) == (1, 4, 4)
+    result = tied.run(*targets)
+    assert (result.jobs["learn"], result.made["fits"], result.made["posteriors"]) == (1, 4, 4)
     (path,) = Path("results/likelihoods").iterdir()
     digests = tied.fits().groupby("model")["likelihood"].unique()
     assert (
@@ -49,8 +49,7 @@ def test_it_is_learnt_once_and_a_newcomer_refits_no_one(tied):
     )
 
     tied.save(tied.moves_of(["ann", "bob", "cat"]))
-    jobs = tied.run(*targets).jobs
-    assert (jobs["learn"], jobs["fit"], jobs["posterior"]) == (0, 2, 2)
+    assert tied.run(*targets).made == {"fits": 2, "posteriors": 2}
 
 
 @pytest.mark.slow
@@ -58,8 +57,8 @@ def test_a_damaged_or_outdated_likelihood_is_learnt_again(tied):
     tied.run()
     (path,), before = Path("results/likelihoods").iterdir(), tied.fits()
     path.write_bytes(path.read_bytes()[:999])
-    jobs = tied.run().jobs
-    assert (jobs["learn"], jobs["fit"]) == (1, 0)
+    result = tied.run()
+    assert (result.jobs["learn"], result.made["fits"]) == (1, 0)
     assert tied.fits().equals(before)
 
     tied.configure(models=["no_tree", "tied"], fit=FIT | {"learning_effort": 0.1})

@@ -31,7 +31,7 @@ def test_the_config_has_every_published_model_and_experiment(demo):
 
 def test_our_own_fits_are_repeated_for_their_reliability(lab):
     paper = plan()
-    assert (len(paper.figures), len(paper.refits)) == (8, 2)
+    assert (len(paper.figures), len(paper.refits)) == (8, 1)
     assert "extended_5" not in plan(models=["main", "mcts"]).figures
 
 
@@ -67,7 +67,7 @@ def test_published_fits_give_every_figure_without_fitting(demo, reference_dir):
         "fit={no_prior_for: []}",
         f"given_fits={reference_dir / 'paper/fits'}",
     )
-    assert not result.jobs["fit"] and not result.jobs["check"]
+    assert not result.made["fits"] and not result.jobs["check"]
     for suffix, start in ((".pdf", b"%PDF"), (".png", b"\x89PNG")):
         starts = [path.read_bytes()[:4] for path in Path("results/paper").glob(f"*{suffix}")]
         assert starts == [start] * 8

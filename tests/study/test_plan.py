@@ -1,9 +1,10 @@
 """Which fits a change renames, and so makes again. No job is run here."""
 
+import os
 import re
 import shutil
+import time
 from pathlib import Path
-from types import SimpleNamespace
 
 import pandas as pd
 import pytest
@@ -17,11 +18,6 @@ from plyfit.study.scripts import ScriptCaller
 FIT = {"preset": "demo", "effort": 0.1, "folds": 2}
 
 
-class Wildcards(SimpleNamespace):
-    def get(self, name):
-        return getattr(self, name, None)
-
-
 @pytest.fixture
 def refitted(lab):
     """Call it after a change, for the (model, unit) pairs that need a new fit."""
@@ -32,7 +28,7 @@ def refitted(lab):
         return {path for model in study.models for path in study.fit_files(model)}
 
     before = files()
-    return lambda: {tuple(re.split("[/.]", path)[2:4]) for path in files() - before}
+    return lambda: {tuple(re.split("[/.]", str(path))[2:4]) for path in files() - before}
 
 
 def test_a_new_person_in_a_shared_file_refits_no_one_else(lab, refitted):
@@ -79,34 +75,35 @@ def test_the_seed_and_the_folds_refit_everyone(lab, refitted, change):
     assert len(refitted()) == 4
 
 
-def test_a_job_refuses_a_key_that_the_study_no_longer_has(lab):
-    job = Wildcards(model="no_tree", unit="ann", key=lab.plan().fit_key("no_tree", "ann"))
-    assert lab.plan().moves_file(job).startswith("ann.")
+def test_a_job_refuses_a_batch_that_the_study_no_longer_has(lab):
+    plan, (job,) = lab.batches("fit", "no_tree")
+    assert [task.unit for task in plan.batch(job).tasks] == ["ann", "bob"]
     lab.configure(seed=2)
     with pytest.raises(PlyfitError, match="changed during the run"):
-        lab.plan().moves_file(job)
+        lab.batches("fit", "no_tree")[0].batch(job)
 
 
-def test_limits_grow_with_the_moves_and_with_each_attempt(lab):
+def test_a_long_fit_is_a_batch_alone_and_starts_first_with_higher_limits(lab):
     lab.configure(fit={"preset": "bads"})
     lab.save(pd.concat([lab.moves_of(["few"]), lab.moves_of(["many"], games=20)]))
-    study = lab.plan()
-    few, many = (Wildcards(unit=unit, model="no_tree") for unit in ("few", "many"))
-    assert study.priority(few) < study.priority(many)
-    for limit in (study.minutes, study.megabytes):
+    plan, (few, many) = lab.batches("fit", "no_tree")
+    assert plan.priority(few) < plan.priority(many)
+    for limit in (plan.minutes, plan.megabytes):
         assert limit(few, 1) < limit(many, 1) < limit(many, 2)
 
 
-def test_long_fits_start_first_and_only_short_ones_are_batched(lab):
-    lab.save(pd.concat([lab.moves_of(["few"]), lab.moves_of(["many"], games=20)]))
-    lab.configure(models=["no_tree", "main"], fit={"effort": 30})
-    study = lab.plan()
-    jobs = [Wildcards(unit=unit, model=model) for unit in study.units for model in study.models]
-    jobs.sort(key=study.priority, reverse=True)
-    assert [(job.unit, job.model, study.is_short(job)) for job in jobs] == [
-        *(("many", "main", False), ("many", "no_tree", False)),
-        *(("few", "main", True), ("few", "no_tree", True)),
-    ]
+def test_short_fits_are_dealt_into_batches_in_the_order_of_the_units(lab):
+    lab.save(lab.moves_of(ids := [*"abcdefghij"]))
+    plan, jobs = lab.batches("fit", "no_tree")
+    dealt = [[unit.name for unit in plan.units(job)] for job in jobs]
+    assert dealt == [ids[:4], ids[4:8], ids[8:]]
+    assert lab.names("fit", "no_tree") == [path.stem for path in lab.plan().fit_files("no_tree")]
+
+
+def test_raw_files_are_declared_unless_snakemake_would_fail_for_their_date(lab):
+    lab.moves_of(["cat"]).to_csv(ahead := Path("data/raw/ahead.csv"), index=False)
+    os.utime(ahead, (time.time() + 3600,) * 2)
+    assert inputs.declarable(lab.plan().config) == ["data/raw/moves.csv", "config/participants.tsv"]
 
 
 def test_unchanged_data_is_not_read_again_and_its_notices_are_repeated(lab, monkeypatch):
@@ -139,16 +136,16 @@ def test_an_edited_module_remakes_tables_but_no_fit(lab, refitted, tmp_path, mon
 
 
 def test_a_new_fit_version_is_announced_and_leaves_the_old_fits(lab, monkeypatch):
-    old = Path(lab.plan().fit_file("no_tree", "ann"))
+    old, _ = lab.plan().fit_files("no_tree")
     old.parent.mkdir(parents=True)
     old.touch()
-    checks, checkpoint = lab.plan().check_files("seed"), provenance.fit_key("fold")
+    checks, checkpoint = lab.names("seed", "no_tree"), provenance.fit_key("fold")
     assert not any("made again" in notice for notice in lab.plan().notices())
     monkeypatch.setattr(provenance, "FIT_VERSION", provenance.FIT_VERSION + 1)
     study = lab.plan()
     assert "1 of the study's fits are made again" in study.notices()[-1]
-    assert str(old) not in study.fit_files("no_tree")
-    assert set(checks).isdisjoint(study.check_files("seed"))
+    assert old not in study.fit_files("no_tree")
+    assert set(checks).isdisjoint(lab.names("seed", "no_tree"))
     assert provenance.fit_key("fold") != checkpoint
 
 
@@ -165,7 +162,7 @@ def test_a_predictor_refits_only_the_models_and_people_that_it_concerns(lab):
     before = files(load, "main", "loaded")
     assert files(load, "main") < before
     (changed,) = files(load.mask(moves.index == 0, 1 - load), "main", "loaded") - before
-    assert changed.startswith("results/fits/loaded/ann.")
+    assert changed.match("loaded/ann.*")
 
 
 def test_a_game_that_is_left_out_is_still_the_last_game_of_the_next(lab):

@@ -15,8 +15,6 @@ from plyfit.study.config import load_config
 from plyfit.study.inventory import Inventory
 from plyfit.study.plan import Study
 from plyfit.study.posterior_job import check_positions
-from plyfit.study.posteriors import PosteriorPlan
-from plyfit.study.statistics import StatisticsPlan
 
 FIT = {"preset": "demo", "effort": 0.1, "folds": 2}
 CHEAP = {"positions": "simulated", "samples": 20, "depth_samples": 1, "depth_every": 10}
@@ -25,8 +23,8 @@ SMALL = {"effort": 0.05, "draws": 200}
 
 def planned(lab, **sections):
     lab.configure(**{"posterior": True} | sections)
-    study = lab.plan()
-    return set(PosteriorPlan(study, StatisticsPlan(study)).files(*study.models))
+    models = lab.plan().posterior_models
+    return {f"{model}/{name}" for model in models for name in lab.names("posterior", model)}
 
 
 @pytest.mark.parametrize(
@@ -128,7 +126,7 @@ def test_from_moves_to_a_report_with_intervals(lab, cli):
     # No moves can tell such near values apart.
     study_of_four(lab, fit=FIT | {"bounds": {"center_weight": [0.5, 0.501]}})
     result = lab.run("all")
-    assert result.jobs["posterior"] == 4
+    assert result.made["posteriors"] == 4
 
     people = pd.read_csv("results/participants.csv", index_col="participant")
     (file,) = Path("results/posteriors/no_tree").glob("cat.*.npz")
@@ -169,11 +167,10 @@ def test_fits_without_cross_validation_have_other_names_and_the_same_posteriors(
 def test_one_study_without_effects_serves_all_comparisons(lab):
     asked = {"comparisons": ["elo ~ moves", "elo ~ lapse_rate"], "report_checks": "artefacts"}
     lab.configure(posterior=True, statistics=asked)
-    study = lab.plan()
-    files = PosteriorPlan(study, StatisticsPlan(study)).files_without_effects()
-    assert files == [f"results/artefacts/no_tree/{name}.npz" for name in ("ann", "bob")]
+    assert lab.names("artefacts", "no_tree") == ["ann", "bob"]
+    lab.configure(posterior=False, statistics=asked)
     with pytest.raises(PlyfitError, match="report_checks: artefacts needs"):
-        planned(lab, posterior=False, statistics=asked)
+        lab.batches("artefacts", "no_tree")
 
 
 @pytest.mark.slow
@@ -189,7 +186,8 @@ def test_a_planted_effect_goes_in_the_simulated_study_and_the_report_tells_both_
     lab.list_people(*(f"{name}\t{('calm', 'wild')[n % 2]}" for n, name in enumerate(names)))
     asked = {"comparisons": ["lapse_rate + test_nll ~ age"], "report_checks": "artefacts"}
     lab.configure(posterior=SMALL, statistics=CHEAP | asked)
-    assert lab.run("all").jobs["posterior_without_effects"] == 6
+    lab.run("all")
+    assert len(list(Path("results/artefacts/no_tree").iterdir())) == 6
     real = pd.read_csv("results/pooled_effects.csv").iloc[0]
     checks = pd.read_csv("results/artefacts.csv", index_col="check")
     assert real["low"] > 0
@@ -228,7 +226,7 @@ def test_only_a_damaged_posterior_or_a_newcomers_is_made(lab):
     file.write_bytes(file.read_bytes()[:1000])
     Path("results/statistics/reference.parquet").unlink()
     lab.save(lab.moves_of(["ann", "bob", "cat"]))
-    assert lab.run(own).jobs["posterior"] == 2
+    assert lab.run(own).made["posteriors"] == 2
     after = pd.read_parquet(own)
     pd.testing.assert_frame_equal(after[: len(before)], before)
     assert not lab.run(own).jobs

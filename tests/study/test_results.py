@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 import pandas as pd
 import pytest
 
-from plyfit.analysis import simulated_positions, tree_statistics
+from plyfit.analysis import simulated_positions
 from plyfit.errors import PlyfitError
 from plyfit.figures import plot_effects
 from plyfit.fitting import simulate_moves
@@ -15,7 +15,6 @@ from plyfit.games.board import CONNECT_FOUR
 from plyfit.models import get_model
 from plyfit.report.gallery import CaptionedFigure, save_gallery
 from plyfit.study.statistics import StatisticsPlan
-from plyfit.study.unit_cache import CACHE, by_unit
 
 CHEAP = {"positions": "simulated", "samples": 20, "depth_samples": 1, "depth_every": 10}
 AWKWARD = ["=1+1", "<b>", "$x$", r"$\nonsense$"]
@@ -69,27 +68,6 @@ def test_the_report_quotes_no_cell_of_a_column_that_is_not_used(lab):
         assert [cell for cell in ("'old'", "'jo smith'") if cell in shown] == quoted
 
 
-def test_a_unit_is_simulated_again_only_if_it_changes(tmp_path):
-    model = get_model("main")
-    fits = pd.DataFrame([model.start] * 3).assign(experiment="", participant=[*"abc"], condition="")
-    keywords = {"model": model, "reference": simulated_positions(model.board, 2), "threads": 1}
-
-    def made(table, **changes):
-        before = {(path, path.stat().st_ino) for path in tmp_path.iterdir()}
-        result = by_unit(tmp_path, tree_statistics, table, **keywords | changes)
-        pd.testing.assert_frame_equal(result, tree_statistics(table, **keywords | changes))
-        assert len(list(tmp_path.iterdir())) == len(table)
-        return len({(path, path.stat().st_ino) for path in tmp_path.iterdir()} - before)
-
-    assert made(fits[:2]) == 2
-    assert made(fits, threads=2) == 1
-    assert made(fits.assign(feature_drop=[0.2, 0.2, 0.5])) == 1
-    assert made(fits, samples=1) == 3
-    kept = next(tmp_path.iterdir())
-    kept.write_bytes(kept.read_bytes()[:100])
-    assert made(fits, samples=1) == 1
-
-
 def test_labels_stay_text_in_figures(tmp_path):
     people = pd.DataFrame({"participant": [*"abcdefgh"], "group": AWKWARD * 2, "y": range(8)})
     people = people.assign(experiment="", condition="")
@@ -104,7 +82,7 @@ def test_labels_stay_text_in_figures(tmp_path):
 
 
 @pytest.mark.slow
-def test_awkward_ids_stay_text_and_a_newcomer_costs_the_others_nothing(lab):
+def test_awkward_ids_stay_text_and_a_newcomer_refits_no_one(lab):
     lab.save(lab.moves_of([*AWKWARD, "new"]))
     rows = [f"{name}\t{AWKWARD[index % 2]}" for index, name in enumerate(AWKWARD)]
     lab.list_people(*rows)
@@ -120,15 +98,8 @@ def test_awkward_ids_stay_text_and_a_newcomer_costs_the_others_nothing(lab):
             assert not any(cell.startswith("=") for row in csv.reader(file) for cell in row), path
     assert set(pd.read_parquet("results/participants.parquet")["participant"]) == set(AWKWARD)
 
-    def kept():
-        paths = CACHE.glob("results/statistics/no_tree/*/*")
-        return {(path, path.stat().st_mtime_ns) for path in paths}
-
-    before = kept()
     lab.list_people(*rows, "new\t<b>")
-    assert lab.run("all").jobs["fit"] == 1
-    assert before < kept()
-    assert len(kept() - before) == 2
+    assert lab.run("all").made == {"fits": 1}
 
 
 @pytest.mark.slow

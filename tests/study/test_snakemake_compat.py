@@ -4,32 +4,31 @@ import json
 import subprocess
 import sys
 from types import SimpleNamespace
-from unittest.mock import MagicMock, create_autospec
 
 import pytest
-from snakemake.scheduling.job_scheduler import JobScheduler
-from snakemake.shell import shell
 
-from plyfit.study import snakemake_compat
-from plyfit.study.snakemake_compat import RECORDS, Snakemake, shell_commands_to
+from plyfit.study.snakemake_compat import RECORDS
 
 SNAKEFILE = """
 import json
 from contextlib import contextmanager
 from dataclasses import asdict
+from plyfit.study.progress import LogHandler
 from plyfit.study.snakemake_compat import Snakemake
 
-view, seen = Snakemake(workflow), {"said": [], "finished": []}
+view, seen = Snakemake(workflow), {"finished": []}
+plugin = LogHandler(view.output_settings, None)
+plugin.bar.count, seen["is_diverted"] = seen["finished"].append, plugin.is_wanted
 
 @contextmanager
 def watch():
-    view.divert_log(seen["said"].append, seen["finished"].append)
+    if plugin.is_wanted:
+        view.plug_in(plugin)
     seen["made_before"] = Path("good.txt").exists()
     try:
         yield
     finally:
         seen["outputs"] = [view.is_output(Path(name)) for name in ("any.txt", "any.csv")]
-        seen["limits_submissions"] = workflow.scheduler.job_rate_limiter is not None
         for name in "jobs", "due_jobs", "failed_jobs":
             seen[name] = {job.outputs[0]: asdict(job) for job in getattr(view, name)()}
         flags = {name: value for name, value in vars(view).items() if name[0] != "_"}
@@ -74,38 +73,6 @@ def dry(tmp_path_factory):
     return run(tmp_path_factory.mktemp("dry"), "good.txt", *flags)
 
 
-def test_a_local_run_has_no_limit_on_submissions(plain):
-    assert not plain.limits_submissions
-
-
-def test_many_wake_ups_leave_one_timer_and_it_is_set_again_when_due(monkeypatch):
-    timers, clock = [], SimpleNamespace(monotonic=lambda: 100)
-    monkeypatch.setattr(snakemake_compat, "time", clock)
-    scheduler = create_autospec(JobScheduler, instance=True)
-    scheduler._schedule_reevalutation.side_effect = timers.append
-    Snakemake(MagicMock(scheduler=scheduler)).mend_scheduler()
-    for _ in range(50):
-        scheduler._schedule_reevalutation(1)
-    assert timers == [1]
-    clock.monotonic = lambda: 101
-    scheduler._schedule_reevalutation(1)
-    assert timers == [1, 1]
-
-
-def test_shell_commands_can_be_taken_over_or_declined(tmp_path, monkeypatch):
-    def start(command, environment):
-        assert environment["OMP_NUM_THREADS"] == "1"
-        return SimpleNamespace(wait=lambda: 0) if command == "set -euo pipefail;  false" else None
-
-    monkeypatch.chdir(tmp_path)
-    with shell_commands_to(start):
-        shell("false")
-        shell("touch declined")
-    assert (tmp_path / "declined").exists()
-    with pytest.raises(subprocess.CalledProcessError):
-        shell("false")
-
-
 def test_config_files_and_keys_are_told_apart(plain):
     assert plain.config_files == [str(plain.folder / "more.yaml")]
     assert plain.config_overrides == {"seed": 2}
@@ -145,8 +112,8 @@ def test_all_due_and_failed_jobs(plain):
 
 def test_the_log_is_diverted_but_stays_whole_on_disk(plain):
     assert plain.finished == [plain.jobs["good.txt"]["id"]]
-    assert plain.said == ["A job of rule make failed."]
-    assert "rule make" not in plain.terminal
+    assert plain.terminal.count("A job of rule make failed.") == 1
+    assert "rule make:" not in plain.terminal
     (log,) = (plain.folder / ".snakemake/log").iterdir()
     assert "Error in rule make" in log.read_text()
 

@@ -4,7 +4,6 @@ import pytest
 from plyfit.games.board import FOUR_IN_A_ROW
 from plyfit.measures.blunders import judge_moves
 from plyfit.results.tables import read_table
-from plyfit.study.unit_cache import CACHE
 
 
 @pytest.mark.slow
@@ -18,13 +17,7 @@ def test_blunder_rates_and_puzzles(lab):
     assert 0 < rates["blunder_rate"].mean() < 0.5
     assert pd.read_csv("results/puzzles.csv")["depth"].tolist() == [2, 2]
 
-    def solved():
-        return {(path, path.stat().st_mtime_ns) for path in CACHE.glob("results/blunders/*/*")}
-
-    before = solved()
     lab.save(lab.moves_of(["ann", "bob", "abe"], games=12))
-    lab.run("blunders")
-    assert before < solved()
-    assert len(solved() - before) == 1
+    assert lab.run("blunders").made == {"blunders": 1}
     expected = judge_moves(read_table("results/moves.parquet"), FOUR_IN_A_ROW, 3000)
     pd.testing.assert_frame_equal(read_table("results/blunders/moves.parquet"), expected)

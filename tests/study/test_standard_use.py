@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+import yaml
 
 from plyfit.results.tables import read_table
 from plyfit.study.progress import ProgressBar
@@ -41,10 +42,11 @@ def host(lab):
 
 
 def test_another_workflow_plans_with_this_one_as_a_module(host):
-    (fit, _) = host.plan().fit_files("no_tree")
+    (batch,) = host.batches("fit", "no_tree")[0].lists("fit", "no_tree")
     Path("config/config.yaml").unlink()
     said = host.run("size.txt", "plyfit_all", "plyfit_model_recovery", "-n", "-s", "host.smk").said
-    for part in (f"planning/{fit}", "planning/results/report.html", "rule plyfit_recover_model"):
+    assert "input: data/raw/moves.csv" in said
+    for part in (f"planning/{batch}", "planning/results/report.html", "rule plyfit_recover_model"):
         assert part in said
 
 
@@ -55,6 +57,20 @@ def test_as_a_module_it_gives_the_same_fits_and_a_report(host):
     pd.testing.assert_frame_equal(fits, host.fit_directly())
     assert Path("planning/results/report.html").exists()
     assert not Path("results").exists()
+
+
+@pytest.mark.slow
+def test_as_a_module_it_notices_a_likelihood_that_is_still_to_be_learnt(host):
+    def fitted(**fit):
+        config = yaml.safe_load(Path("config/config.yaml").read_text())
+        config["fit"] |= fit
+        Path("host.yaml").write_text(yaml.safe_dump({"planning": config}))
+        host.run("size.txt", "-s", "host.smk")
+        return read_table("planning/results/fits.parquet")
+
+    shipped = fitted()
+    own = fitted(bounds={"center_weight": [-200, 200]}, learning_effort=0.1)
+    assert set(own["likelihood"]).isdisjoint(shipped["likelihood"])
 
 
 def hold_the_demo_against_its_truth():
@@ -86,7 +102,8 @@ def test_the_demo_says_little_finds_the_truth_and_gives_snakemake_a_report(demo)
     assert "24 of 24 people done" in result.said
     assert "Planning depth" in result.said
     assert result.said.endswith("The report is results/report.html\n")
-    assert result.jobs["fit"] == len(list(Path("logs/fit").rglob("*.tsv"))) == 48
+    assert result.made["fits"] == 48
+    assert result.jobs["fit"] == len(list(Path("logs/fit").rglob("*.tsv"))) == 10
     hold_the_demo_against_its_truth()
 
     demo.run("--report", "report.zip")
@@ -100,9 +117,8 @@ def test_a_person_is_done_when_all_their_jobs_are(capsys):
         Unit("", "ann", "slow", 9, ""),
         Unit("", "bob", "", 9, ""),
     ]
-    bar = ProgressBar({unit.name: unit for unit in units})
-    wildcards = [{"unit": units[0].name}, {"unit": units[1].name}, {}]
-    bar.plan(PlannedJob(index, "rule", each, [], [], []) for index, each in enumerate(wildcards))
+    bar, due = ProgressBar(), [PlannedJob(n, "", {"of": n}, [], [], []) for n in range(3)]
+    bar.plan(due, units, lambda wildcards: [units[:1], units[1:2], []][wildcards["of"]])
     for index in range(3):
         bar.count(index)
     lines = capsys.readouterr().err.splitlines()

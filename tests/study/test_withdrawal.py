@@ -101,11 +101,10 @@ def test_nothing_of_them_is_left_and_all_else_is_kept_or_made_again(lab, cli, go
     }
     kept = {path for path in after if path.parts[0] in ("results", "logs")}
     others = {path for path in before if path.name.startswith(("ann.", "bob."))}
-    others = {path for path in others if path.parent.name != "moves"}
     assert kept == {*others, *map(Path, OWN_FILES), SPARE_RECORDS}
 
-    jobs = lab.run("study", "share").jobs
-    assert not jobs["fit"] and not jobs["posterior"] and jobs["copy"] == jobs["report"] == 1
+    result = lab.run("study", "share")
+    assert not result.made and result.jobs["copy"] == result.jobs["report"] == 1
     assert set(pd.read_csv("results/participants.csv")["participant"]) == {"ann", "bob"}
     assert holding(GONE, "their secret") == set()
     assert len(holding("mine") & {*Path("results").rglob("mine.*")}) == 4
@@ -146,4 +145,4 @@ def test_the_papers_figures_and_their_data_go(tmp_path, monkeypatch):
     for path in made:
         path.touch()
     person = SimpleNamespace(id=GONE, shares_id=False)
-    assert set(made_from(person, ["main"], search=None)) == made
+    assert set(made_from(person, ["main"])) == made

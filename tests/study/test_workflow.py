@@ -40,12 +40,12 @@ def connect_four_moves(name, seed):
 def test_a_study_grows_by_a_line_in_the_sheet_and_survives_copying_and_damage(lab, monkeypatch):
     lab.list_people("bob\t30")
     first = lab.run()
-    assert first.jobs["fit"] == 1
+    assert first.made["fits"] == 1
     assert "ann" in first.said
     alone = lab.fits()
 
     lab.list_people("ann\t40", "bob\t30")
-    assert lab.run().jobs["fit"] == 1
+    assert lab.run().made["fits"] == 1
     fits = lab.fits()
     assert fits[["participant", "fold"]].values.tolist() == [
         *(["ann", 1], ["ann", 2], ["bob", 1], ["bob", 2])
@@ -69,9 +69,9 @@ def test_a_study_grows_by_a_line_in_the_sheet_and_survives_copying_and_damage(la
     for path in side_file, Path("results/.records.zip"):
         os.truncate(path, path.stat().st_size // 2)
     Path("results/held_out.parquet").unlink()
-    shutil.rmtree("results/moves")
+    Path("results/fitted_moves.parquet").unlink()
     healed = lab.run()
-    assert healed.jobs["fit"] == 1
+    assert healed.made["fits"] == 1
     assert side_file.as_posix() in healed.said
     pd.testing.assert_frame_equal(lab.fits(), fits)
     pd.testing.assert_frame_equal(read_table("results/held_out.parquet"), held_out)
@@ -89,7 +89,7 @@ def test_a_failed_fit_is_named_and_leaves_no_old_summary_in_place(lab):
     lab.obstruct_fit("ann")
     result = lab.attempt()
     assert result.status != 0
-    assert result.jobs["fit"] == 1
+    assert result.made["fits"] == 1
     assert "Traceback" not in result.said
     for account in (result.said, Path("results/FAILED.txt").read_text()):
         assert "model no_tree, participant 'ann'" in account
@@ -139,7 +139,7 @@ def test_hostile_ids_get_distinct_and_harmless_file_names(lab):
     study = lab.plan()
     assert sorted(unit.participant for unit in study.units.values()) == sorted(HOSTILE_IDS)
     files = study.fit_files("no_tree")
-    assert len({name.lower() for name in files}) == len(HOSTILE_IDS)
+    assert len({str(name).lower() for name in files}) == len(HOSTILE_IDS)
     assert {Path(name).parent for name in files} == {Path("results/fits/no_tree")}
 
 
@@ -180,5 +180,5 @@ def test_the_checks_make_their_tables_once(lab):
     assert NOTHING in lab.run(*targets).said
 
     lab.configure(models=["main", "no_tree"])
-    jobs = lab.run(*targets).jobs
-    assert (jobs["fit"], jobs["check"], jobs["recover_model"]) == (0, 6, 2)
+    checks = "recovery", "seed", "halves", "model_recovery"
+    assert lab.run(*targets).made == dict.fromkeys(checks, 2)

@@ -8,35 +8,22 @@ rule artefacts:
         "results/artefacts.csv",
 
 
-rule posterior_without_effects:
-    """Play one unit's positions with parameters that do not depend on the predictors, and fit them."""
+# Play each unit's positions with parameters that do not depend on the predictors, and fit them.
+use rule fit as posterior_without_effects with:
+    wildcard_constraints:
+        stage="artefacts",
     input:
+        moves="results/fitted_moves.parquet",
         truth="results/statistics/without_effects.parquet",
-        units="results/moves",
-        likelihoods=lambda wildcards: posteriors.likelihood_files(wildcards.model),
         reference="results/statistics/reference.parquet",
-    output:
-        posterior="results/artefacts/{model}/{unit}.npz",
+        likelihoods=batches.likelihoods,
     params:
         **script(
             "posterior_without_effects",
-            moves_file=lambda wildcards: study.units[wildcards.unit].file,
+            batch=batches.batch,
             model=study.planned_model,
-            settings=posteriors.settings,
+            settings=study.config.posterior_settings,
         ),
-    priority: posteriors.priority
-    group:
-        runner.batch("artefacts", posteriors.is_short)
-    resources:
-        runtime=posteriors.minutes,
-        mem_mb=study.megabytes,
-        turn=1,
-    log:
-        "logs/artefacts/{model}/{unit}.log",
-    conda:
-        ENVIRONMENT
-    shell:
-        RUN
 
 
 rule test_artefacts:
@@ -44,15 +31,15 @@ rule test_artefacts:
     input:
         participants="results/participants.parquet",
         effects="results/pooled_effects.parquet",
-        simulated=posteriors.files_without_effects(),
+        simulated=batches.lists("artefacts", *filter(statistics.compared_models.__contains__, study.posterior_models)),
     output:
         artefacts="results/artefacts.parquet",
         artefacts_csv=report("results/artefacts.csv", category="Tables"),
     params:
-        **script("artefacts", statistics=statistics.questions, draws=posteriors.settings.draws // 2),
+        **script("artefacts", statistics=statistics.questions, draws=study.config.posterior_settings.draws // 2),
     resources:
-        runtime=posteriors.pooling_minutes,
-        mem_mb=posteriors.pooling_megabytes,
+        runtime=statistics.pooling_minutes,
+        mem_mb=statistics.pooling_megabytes,
     log:
         "logs/artefacts.log",
     conda:

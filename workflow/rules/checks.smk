@@ -29,56 +29,39 @@ rule model_recovery:
         "results/figures/checks/model_recovery",
 
 
-rule check:
-    """Refit one unit: to moves simulated from its fit, with another seed, or in two halves."""
+# Refit a batch of units: to moves simulated from their fits, with another seed, or in two halves.
+use rule fit as check with:
     wildcard_constraints:
-        check="recovery|seed|halves",
+        stage="recovery|seed|halves|paper_seed",
     input:
-        units=ancient("results/moves"),
-        fits=lambda wildcards: ancient(study.fit_file(wildcards.model, wildcards.unit)),
-        likelihoods=lambda wildcards: ancient(study.likelihood_files(*study.refitted(wildcards.check, wildcards.model))),
-    output:
-        fits="results/checks/{check}/{model}/{unit}.{key}.parquet",
+        moves="results/fitted_moves.parquet",
+        fits="results/fits/{model}.parquet",
+        likelihoods=batches.likelihoods,
     params:
-        **script.keyed("check", moves_file=study.moves_file, model=study.planned_model),
-    priority: study.priority
-    group:
-        runner.batch("checks", study.is_short)
-    resources:
-        runtime=study.minutes,
-        mem_mb=study.megabytes,
-        turn=1,
-    log:
-        "logs/checks/{check}/{model}/{unit}.{key}.log",
-    benchmark:
-        "logs/checks/{check}/{model}/{unit}.{key}.tsv"
-    conda:
-        ENVIRONMENT
-    shell:
-        RUN
+        **script("check", batch=batches.batch, model=study.planned_model),
 
 
-# Simulate one unit's moves from one model's fit, and fit every checked model to them.
+# Simulate their moves from one model's fits, and fit every checked model to them.
 use rule check as recover_model with:
     wildcard_constraints:
-        check="model_recovery",
+        stage="model_recovery",
     params:
-        **script.keyed(
+        **script(
             "recover_model",
-            moves_file=study.moves_file,
+            batch=batches.batch,
             model=study.planned_model,
-            rivals=study.checked_models,
+            rivals=list(study.checked_models.values()),
         ),
 
 
 # One table for a target.
-use rule collect as collect_checks with:
+use rule collect_model as collect_checks with:
     wildcard_constraints:
         target=one_of(CHECKS_OF),
     input:
-        fits=lambda wildcards: study.check_files(*CHECKS_OF[wildcards.target]),
-        # While a fit is due, Snakemake overlooks every other reason to run a later job.
-        checked="results/fits.parquet",
+        batches=lambda wildcards: [
+            name for stage in CHECKS_OF[wildcards.target] for name in batches.lists(stage, *study.checked_models)
+        ],
     output:
         fits="results/checks/{target}.parquet",
     log:

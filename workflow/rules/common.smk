@@ -2,14 +2,18 @@
 
 import re
 import sys
+from contextlib import suppress
 
+from plyfit.study.batches import Batches
 from plyfit.study.config import load_config
+from plyfit.study.inputs import declarable
 from plyfit.study.layout import ROOT
 from plyfit.study.plan import FIRST, Study
-from plyfit.study.run import Run, forked_jobs, plain_errors
+from plyfit.study.run import Run, plain_errors
 from plyfit.study.scripts import ScriptCaller, shell_command
 from plyfit.study.snakemake_compat import Snakemake
 from plyfit.study.snapshot import announce_snapshot, with_snapshot
+from plyfit.study.statistics import StatisticsPlan
 
 
 def one_of(names):
@@ -17,15 +21,9 @@ def one_of(names):
     return "|".join(map(re.escape, names)) or "(?!)"
 
 
-def later(files, *arguments):
-    """An input whose names can hold the digest of a likelihood that is still to be learnt."""
-    return lambda wildcards: files(*arguments)
-
-
-def with_side_tables(paths):
-    """Tables of fits, and beside each the loss of every held-out move and each fit's trace."""
-    endings = {"fits": ".parquet", "held_out": ".held_out.parquet", "traces": ".traces.parquet"}
-    return {name: [p.replace(".parquet", end) for p in paths] for name, end in endings.items()}
+def raw_files(wildcards):
+    """They are `local`, since a module's prefix is not for them."""
+    return [ancient(local(name)) for name in declarable(study.config)]
 
 
 def with_posteriors(path):
@@ -39,22 +37,30 @@ def gallery(folder, category):
 
 
 runner = Snakemake(workflow)
+if not runner.is_module:
+    # plyfit reads the file too. It takes more than Snakemake, and gives the line of a mistake.
+    with suppress(WorkflowError, ValueError):
+
+        configfile: "config/config.yaml"
+
+
 with plain_errors():
     if runner.is_module:
         settings = load_config(config)
     else:
         settings = load_config(*runner.config_files, overrides=runner.config_overrides)
+        config.pop("demo", None)
         config.update(settings.model_dump(mode="json"))  # for a study's own rules, and --report
     study = Study(with_snapshot(settings, is_new_run=runner.is_main_process))
+    statistics = StatisticsPlan(study)
+    batches = Batches(study, statistics)
 
 if runner.is_main_process:
     study.inputs.keep()
     for notice in study.notices():
         logger.warning(notice)
     if not runner.is_module:  # there, the lock and the terminal belong to the other workflow
-        this_run = Run(runner, study.units, study.awaiting_likelihoods())
-elif not runner.is_module:
-    runner.around_run(forked_jobs)
+        this_run = Run(runner, study.units, batches)
 
 # Rules run their script with `params: **script(NAME, ...)`, `conda: ENVIRONMENT` and `shell: RUN`.
 script = ScriptCaller(study.config, study.inputs.spreads)
@@ -69,7 +75,7 @@ TARGETS = []
 
 wildcard_constraints:
     model=one_of(study.models),
-    unit=r"[\w-]+",
+    batch=r"\d+-[0-9a-f]{12}",
     key="[0-9a-f]{12}",
 
 

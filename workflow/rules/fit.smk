@@ -1,32 +1,49 @@
-# Moves → fits. A fit's file name holds a key: a digest of its moves, model, settings, likelihood
-# and FIT_VERSION. So a fit is made once, whatever else changes.
+# Moves → fits, in batches of units. A unit's fits go in results/fits/MODEL/UNIT.KEY.parquet, where
+# the key is a digest of its moves, model, settings, likelihood and FIT_VERSION. A batch makes those
+# that are missing and lists them all. So a fit is made once, whatever else changes.
 
 TARGETS += ["results/fits.parquet"]
-TARGETS += [later(study.fit_files, model) for model in study.fitted_models]
 
 
 rule fit:
-    """All folds of one unit and model."""
+    """All folds of one model, for a batch of units."""
+    wildcard_constraints:
+        stage="fit",
     input:
-        units=ancient("results/moves"),
-        likelihoods=lambda wildcards: ancient(study.likelihood_files(wildcards.model)),
+        moves="results/fitted_moves.parquet",
+        likelihoods=batches.likelihoods,
     output:
-        fits="results/fits/{model}/{unit}.{key}.parquet",
-        held_out="results/fits/{model}/{unit}.{key}.held_out.parquet",
-        traces="results/fits/{model}/{unit}.{key}.traces.parquet",
+        list="results/batches/{stage}/{model}/{batch}.txt",
     params:
-        **script.keyed("fit", moves_file=study.moves_file, model=study.planned_model, folds=study.folds),
-    priority: study.priority
-    group:
-        runner.batch("fits", study.is_short)
+        **script("fit", batch=batches.batch, model=study.planned_model, folds=study.folds),
+    priority: batches.priority
     resources:
-        runtime=study.minutes,
-        mem_mb=study.megabytes,
-        turn=1,
+        runtime=batches.minutes,
+        mem_mb=batches.megabytes,
     log:
-        "logs/fit/{model}/{unit}.{key}.log",
+        "logs/{stage}/{model}/{batch}.log",
     benchmark:
-        "logs/fit/{model}/{unit}.{key}.tsv"
+        "logs/{stage}/{model}/{batch}.tsv"
+    conda:
+        ENVIRONMENT
+    shell:
+        RUN
+
+
+rule collect_model:
+    """One model's fits."""
+    wildcard_constraints:
+        model=one_of(study.fitted_models),
+    input:
+        batches=lambda wildcards: batches.lists("fit", wildcards.model),
+    output:
+        fits="results/fits/{model}.parquet",
+        held_out="results/fits/{model}.held_out.parquet",
+        traces="results/fits/{model}.traces.parquet",
+    params:
+        **script("gather"),
+    log:
+        "logs/collect/{model}.log",
     conda:
         ENVIRONMENT
     shell:
@@ -36,7 +53,9 @@ rule fit:
 rule collect:
     """All fits, the held-out loss of every move, and each fit's trace."""
     input:
-        **with_side_tables(expand("results/fits/{model}.parquet", model=study.models)),
+        fits=expand("results/fits/{model}.parquet", model=study.models),
+        held_out=expand("results/fits/{model}.held_out.parquet", model=study.models),
+        traces=expand("results/fits/{model}.traces.parquet", model=study.models),
     output:
         fits="results/fits.parquet",
         held_out="results/held_out.parquet",
@@ -49,22 +68,6 @@ rule collect:
         ENVIRONMENT
     shell:
         RUN
-
-
-# One model's fits.
-use rule collect as collect_model with:
-    wildcard_constraints:
-        model=one_of(study.fitted_models),
-    input:
-        unpack(lambda wildcards: with_side_tables(study.fit_files(wildcards.model))),
-        # While `parse` is due, Snakemake overlooks every other reason to run a later job.
-        moves="results/moves.parquet",
-    output:
-        fits="results/fits/{model}.parquet",
-        held_out="results/fits/{model}.held_out.parquet",
-        traces="results/fits/{model}.traces.parquet",
-    log:
-        "logs/collect/{model}.log",
 
 
 rule read_given_fits:

@@ -1,8 +1,7 @@
-# A model → its learnt likelihood, unless the shipped one covers it. It sees no one's moves. The
-# weights' digest is in the name of every fit, so those are planned once it is learnt.
+# A model → its learnt likelihood, unless the shipped one covers it. It sees no one's moves.
 
 
-checkpoint learn:
+rule learn:
     """Simulate one model, and train a network on its moves. A stopped job goes on where it was."""
     output:
         likelihood="results/likelihoods/{model}.{key}.npz",
@@ -11,7 +10,7 @@ checkpoint learn:
     priority: FIRST
     threads: 8
     resources:
-        runtime=study.likelihoods.minutes,
+        runtime=study.learning_minutes,
         mem_mb=4000,
     log:
         "logs/learn/{model}.{key}.log",
@@ -21,6 +20,3 @@ checkpoint learn:
         ENVIRONMENT
     shell:
         RUN
-
-
-study.likelihoods.wait_for = lambda **wildcards: checkpoints.learn.get(**wildcards).output.likelihood

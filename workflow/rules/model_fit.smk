@@ -1,23 +1,21 @@
 # Posteriors → evidence that the models fit, with or without cross-validation.
 
-if posteriors.models:
+if study.posterior_models:
     TARGETS += ["results/model_fit.csv", "results/predictive_checks.csv"]
 
 
 rule model_fit:
     """Each unit's leave-one-out loss, and each experiment's posterior predictive checks."""
     input:
-        posteriors=later(posteriors.files, *study.models),
+        posteriors=POSTERIORS,
         moves="results/moves.parquet",
-        # Posteriors have no names until their likelihood is learnt, and then this is out of date.
-        intervals="results/statistics/own_intervals.parquet",
     output:
         fit="results/model_fit.parquet",
         fit_csv=report("results/model_fit.csv", category="Tables"),
         checks="results/predictive_checks.parquet",
         checks_csv=report("results/predictive_checks.csv", category="Tables"),
     params:
-        **script("model_fit", level=posteriors.settings.level),
+        **script("model_fit", level=study.config.posterior_settings.level),
     resources:
         runtime=statistics.minutes,
         mem_mb=statistics.megabytes,

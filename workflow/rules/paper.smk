@@ -18,6 +18,14 @@ if study.config.paper:
         input:
             PAPER,
 
+    use rule collect_model as paper_refits with:
+        input:
+            batches=lambda wildcards: batches.lists("paper_seed", "main"),
+        output:
+            fits="results/checks/paper.parquet",
+        log:
+            "logs/paper/refits.log",
+
     rule paper_comparison:
         """Each published number beside ours, with a verdict."""
         input:

@@ -1,5 +1,5 @@
-# Raw files → tables. These rules name no input: they rerun when a digest of what was read changes,
-# so touching, renaming or copying a raw file reruns nothing.
+# Raw files → tables. These rules rerun when a digest of what was read changes, and not by the files'
+# dates, so touching or copying a raw file reruns nothing.
 
 TARGETS += ["results/moves.parquet", "results/sheet.parquet"]
 if study.inputs.timeouts:
@@ -7,10 +7,12 @@ if study.inputs.timeouts:
 
 
 rule parse:
-    """All moves that are kept, and each unit's moves in a file of their own for its fits."""
+    """All moves that are kept, and what fits see of them."""
+    input:
+        raw_files,
     output:
         moves="results/moves.parquet",
-        units=directory("results/moves"),
+        fitted="results/fitted_moves.parquet",
     params:
         **script(
             "parse",
@@ -30,6 +32,8 @@ rule parse:
 
 rule sheet:
     """Who is in the study, with the sheet's columns and their games, and what was left out."""
+    input:
+        raw_files,
     output:
         sheet="results/sheet.parquet",
         games="results/games.parquet",
@@ -48,6 +52,8 @@ rule sheet:
 
 rule timeouts:
     """The games and puzzles of plyfit's task in which the time ran out."""
+    input:
+        raw_files,
     output:
         timeouts="results/timeouts.parquet",
         timeouts_csv="results/timeouts.csv",

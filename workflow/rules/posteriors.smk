@@ -1,64 +1,42 @@
 # Moves → a posterior for each unit → intervals. As with fits, a key in
 # the file name says what a posterior was made from, so each is made once.
 
-from plyfit.study.posteriors import PosteriorPlan
-
-posteriors = PosteriorPlan(study, statistics)
-
-if posteriors.models:
-    TARGETS += ["results/intervals.csv"]
-    TARGETS += [later(posteriors.files, model) for model in posteriors.models]
+POSTERIORS = batches.lists("posterior", *study.posterior_models)
+TARGETS += with_posteriors("results/intervals.csv")
 
 
-rule posterior:
-    """What all moves of one unit say of one model's parameters, depth and heuristic quality."""
+# What all of a unit's moves say of one model's parameters, depth and heuristic quality.
+use rule fit as posterior with:
     wildcard_constraints:
-        model=one_of(posteriors.models),
+        stage="posterior",
+        model=one_of(study.posterior_models),
     input:
-        units=ancient("results/moves"),
-        positions=ancient("results/positions"),
-        likelihoods=lambda wildcards: ancient(posteriors.likelihood_files(wildcards.model)),
-    output:
-        posterior="results/posteriors/{model}/{unit}.{key}.npz",
+        moves="results/fitted_moves.parquet",
+        reference="results/statistics/reference.parquet",
+        likelihoods=batches.likelihoods,
     params:
-        **script.keyed(
+        **script(
             "posterior",
-            moves_file=posteriors.moves_file,
-            positions_file=statistics.positions_file,
+            batch=batches.batch,
+            positions_key=statistics.positions_key,
             model=study.planned_model,
-            settings=posteriors.settings,
+            settings=study.config.posterior_settings,
         ),
-    priority: posteriors.priority
-    group:
-        runner.batch("posteriors", posteriors.is_short)
-    resources:
-        runtime=posteriors.minutes,
-        mem_mb=study.megabytes,
-        turn=1,
-    log:
-        "logs/posterior/{model}/{unit}.{key}.log",
-    benchmark:
-        "logs/posterior/{model}/{unit}.{key}.tsv"
-    conda:
-        ENVIRONMENT
-    shell:
-        RUN
 
 
 rule intervals:
     """Each unit's intervals, and how much its moves taught."""
     input:
-        posteriors=later(posteriors.files, *study.models),
+        posteriors=POSTERIORS,
         reference="results/statistics/reference.parquet",
-        # While `parse` is due, Snakemake overlooks every other reason to run a later job.
         moves="results/moves.parquet",
     output:
         intervals="results/statistics/own_intervals.parquet",
     params:
-        **script("intervals", settings=posteriors.settings),
+        **script("intervals", settings=study.config.posterior_settings),
     resources:
-        runtime=posteriors.pooling_minutes,
-        mem_mb=posteriors.pooling_megabytes,
+        runtime=statistics.pooling_minutes,
+        mem_mb=statistics.pooling_megabytes,
     log:
         "logs/intervals.log",
     benchmark:

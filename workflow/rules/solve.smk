@@ -4,26 +4,35 @@ if study.config.solver.blunders:
     TARGETS.append("results/blunders/rates.csv")
 
 
+# Judge the moves of a batch of units.
+use rule fit as solve with:
+    wildcard_constraints:
+        stage="solve",
+    input:
+        moves="results/fitted_moves.parquet",
+    output:
+        list="results/batches/{stage}/{batch}.txt",
+    params:
+        **script("solve", batch=batches.batch, **study.config.solver.model_dump(exclude={"blunders"})),
+    log:
+        "logs/{stage}/{batch}.log",
+    benchmark:
+        "logs/{stage}/{batch}.tsv"
+
+
 rule blunders:
     """How often does each person give away a win or a draw?"""
     input:
         moves="results/moves.parquet",
+        solved=batches.lists("solve"),
     output:
         moves="results/blunders/moves.parquet",
         rates="results/blunders/rates.parquet",
         csv="results/blunders/rates.csv",
     params:
-        **script("blunders", **study.config.solver.model_dump(include={"max_nodes", "give_up_after"})),
-    priority: FIRST
-    threads: 8
-    resources:
-        runtime=lambda wildcards, attempt: attempt
-        * (10 + len(study.units) * (1 + study.config.solver.max_nodes // 500_000)),
-        mem_mb=4000,
+        **script("blunders"),
     log:
         "logs/blunders.log",
-    benchmark:
-        "logs/blunders.tsv"
     conda:
         ENVIRONMENT
     shell:

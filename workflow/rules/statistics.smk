@@ -1,10 +1,5 @@
 # Fits → tables of results.
 
-from plyfit.study.statistics import StatisticsPlan
-
-with plain_errors():
-    statistics = StatisticsPlan(study)
-
 TARGETS += ["results/participants.csv", "results/ratings.csv", "results/dictionary.csv"]
 TARGETS += ["results/comparisons.csv", "results/model_comparison.csv"]
 
@@ -14,16 +9,14 @@ rule reference_positions:
     localrule: True  # a cluster's nodes may have no network for the download
     output:
         reference="results/statistics/reference.parquet",
-        positions=directory("results/positions"),  # a copy for posteriors, named like their moves
     params:
         **script(
             "reference_positions",
             source=statistics.settings.positions,
             data=study.config.data.model_dump(include={"downloads"}),
             max_nodes=statistics.max_nodes,
-            file=statistics.positions_file,
+            key=statistics.positions_key,
         ),
-        content=statistics.positions_digest,
     priority: FIRST
     log:
         "logs/reference_positions.log",
@@ -34,7 +27,7 @@ rule reference_positions:
 
 
 rule model_statistics:
-    """Simulate one model's fits. Each unit's part is kept, and is made again only if it changes."""
+    """Simulate one model's fits."""
     input:
         fits="results/fits/{model}.parquet",
         moves="results/moves.parquet",
@@ -90,25 +83,6 @@ rule participants:
         **script("participants", models=list(study.models), anchors=statistics.anchors),
     log:
         "logs/participants.log",
-    conda:
-        ENVIRONMENT
-    shell:
-        RUN
-
-
-rule other_estimates:
-    """Each unit's own intervals, beside its best fit and its pooled value."""
-    input:
-        own="results/statistics/own_intervals.parquet",
-        best_fits="results/statistics/best_fits.parquet",
-        pooled="results/statistics/pooled_people.parquet",
-    output:
-        intervals="results/intervals.parquet",
-        intervals_csv=report("results/intervals.csv", category="Tables"),
-    params:
-        **script("other_estimates"),
-    log:
-        "logs/other_estimates.log",
     conda:
         ENVIRONMENT
     shell:

@@ -1,18 +1,15 @@
 from plyfit.analysis import tree_statistics
-from plyfit.results.tables import KEY, stack
+from plyfit.results.tables import KEY, in_order, stack
 from plyfit.stats.settings import StatisticsSettings
 from plyfit.study.job import Job
-from plyfit.study.unit_cache import CACHE, by_unit
 
 
 def main(job: Job, models: list[str], settings: StatisticsSettings) -> None:
-    fits, tables = job.read("fits"), []
+    fits, tables = in_order(job.read("fits")), []
     for name in models:
         model = job.model(name)
         if len(own := fits[fits["model"] == model.name]):
-            table = by_unit(
-                CACHE / job.output("fits") / name,
-                tree_statistics,
+            table = tree_statistics(
                 own[[*KEY, "fold", "check", "side", *model.names]],
                 model=model,
                 reference=job.read("reference"),

@@ -1,21 +1,23 @@
+from pathlib import Path
+
+import pandas as pd
+
 from plyfit.fitting import fit_moves
-from plyfit.results.tables import read_table
+from plyfit.study.batch_job import Batch, checkpoints_of, store
 from plyfit.study.job import Job
-from plyfit.study.unit_job import PlannedModel, checkpoints_of
+from plyfit.study.planned_model import PlannedModel
 
 
-def main(job: Job, moves_file: str, model: PlannedModel, folds: list[int] | None) -> None:
-    moves = read_table(job.input("units") / moves_file)
-    folder = checkpoints_of(job.output("fits"))
-    fit = fit_moves(
-        moves,
-        model.load(job),
-        model.settings,
-        job.seed,
-        folds=folds,
-        checkpoints=folder,
-        likelihood=model.likelihood(job),
-    )
-    job.write("held_out", fit.losses)
-    job.write("traces", fit.traces)
-    job.write("fits", fit.fits)
+def main(job: Job, batch: Batch, model: PlannedModel, folds: list[int] | None) -> None:
+    player, likelihood = model.load(job), model.likelihood(job)
+
+    def make(moves: pd.DataFrame, fits: Path, held_out: Path, traces: Path) -> None:
+        given = moves, player, model.settings, job.seed
+        fit = fit_moves(
+            *given, folds=folds, checkpoints=checkpoints_of(fits), likelihood=likelihood
+        )
+        store(job, fit.losses, held_out)
+        store(job, fit.traces, traces)
+        store(job, fit.fits, fits)
+
+    batch.run(job, make)

@@ -1,7 +1,8 @@
 from plyfit.errors import PlyfitError
+from plyfit.study.batch_job import CHANGED
 from plyfit.study.job import Job
+from plyfit.study.planned_model import PlannedModel
 from plyfit.study.progress import reported_beside
-from plyfit.study.unit_job import CHANGED, PlannedModel
 
 
 def main(job: Job, model: PlannedModel) -> None:

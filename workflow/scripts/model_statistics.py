@@ -6,31 +6,25 @@ from plyfit.likelihood.recipe import shipped_likelihood
 from plyfit.measures.predictions import TRUST
 from plyfit.results.fits import fold_means
 from plyfit.results.measures import QUALITY, SEARCH
-from plyfit.results.tables import KEY
+from plyfit.results.tables import KEY, in_order
 from plyfit.stats.settings import StatisticsSettings
 from plyfit.study.job import Job
-from plyfit.study.unit_cache import CACHE, by_unit
 
 
 def main(job: Job, settings: StatisticsSettings) -> None:
     model = job.model()
-    every = job.read("fits")
+    every, moves = in_order(job.read("fits")), in_order(job.read("moves"))
     fits = every[[*KEY, "fold", *model.names]]
     learnt = next(map(LearntLikelihood.load, job.inputs("likelihoods")), shipped_likelihood())
     shared: dict[str, Any] = {"model": model, "seed": job.seed, "threads": job.threads}
-    trees = by_unit(
-        CACHE / job.output("trees"),
-        tree_statistics,
+    trees = tree_statistics(
         fits,
         reference=job.read("reference"),
         samples=settings.depth_samples,
         every=settings.depth_every,
         **shared,
     )
-    moves = job.read("moves")
-    predictions = by_unit(
-        CACHE / job.output("predictions"),
-        predict_moves,
+    predictions = predict_moves(
         moves[moves["experiment"].isin(settings.predict)] if settings.predict else moves,
         every.reindex(columns=[*fits, *TRUST]),
         likelihood=learnt,

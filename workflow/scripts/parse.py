@@ -1,7 +1,8 @@
+import pandas as pd
+
 from plyfit.data import DataSettings, load_dataset
 from plyfit.fitting import FitSettings, assign_folds
 from plyfit.formula import Variable
-from plyfit.results.tables import write_table
 from plyfit.study.job import Job
 from plyfit.study.units import split_units
 
@@ -14,6 +15,6 @@ def main(
     columns: list[str],
 ) -> None:
     moves = load_dataset(data, job.board, predictors=predictors).moves
-    for unit, rows in split_units(moves, columns):
-        write_table(rows, job.output("units") / unit.file, seed=job.seed, game=str(job.board))
+    units = (rows.assign(unit_version=unit.version) for unit, rows in split_units(moves, columns))
+    job.write("fitted", pd.concat(units))
     job.write("moves", assign_folds(moves, folds, job.seed))

@@ -1,13 +1,14 @@
+from plyfit.errors import PlyfitError
 from plyfit.fitting.posterior import PosteriorSettings
-from plyfit.results.tables import read_table
+from plyfit.study.batch_job import CHANGED, Batch
 from plyfit.study.job import Job
+from plyfit.study.planned_model import PlannedModel
 from plyfit.study.posterior_job import store_posterior
-from plyfit.study.unit_job import PlannedModel
 
 
 def main(
-    job: Job, moves_file: str, positions_file: str, model: PlannedModel, settings: PosteriorSettings
+    job: Job, batch: Batch, positions_key: str, model: PlannedModel, settings: PosteriorSettings
 ) -> None:
-    moves = read_table(job.input("units") / moves_file)
-    reference = read_table(job.input("positions") / positions_file)
-    store_posterior(job, moves, reference, model, settings)
+    if job.read("reference").attrs.get("key") != positions_key:
+        raise PlyfitError(CHANGED)
+    batch.run(job, lambda moves, path: store_posterior(job, moves, path, model, settings))

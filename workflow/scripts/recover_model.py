@@ -1,27 +1,35 @@
+from pathlib import Path
+
+import pandas as pd
+
 from plyfit.data import UNIT
 from plyfit.fitting import fit_moves, simulate_unit
-from plyfit.results.tables import read_table, stack
+from plyfit.results.tables import stack
 from plyfit.seeds import derive_seed
+from plyfit.study.batch_job import Batch, checkpoints_of, store
 from plyfit.study.job import Job
-from plyfit.study.unit_job import PlannedModel, checkpoints_of
+from plyfit.study.planned_model import PlannedModel
 
 
-def main(job: Job, moves_file: str, model: PlannedModel, rivals: list[PlannedModel]) -> None:
-    moves = read_table(job.input("units") / moves_file)
-    fits = job.read("fits").merge(moves[UNIT][:1])
-    if len(fits):  # a table of given fits may leave a unit out
-        true, folder = model.load(job), checkpoints_of(job.output("fits"))
-        seed = derive_seed(job.seed, "model recovery", true.name)
-        simulated = simulate_unit(moves, true, fits, seed)
-        fits = stack(
-            fit_moves(
-                simulated,
-                rival.load(job),
-                rival.settings,
-                seed,
-                checkpoints=folder,
-                likelihood=rival.likelihood(job),
-            ).fits
-            for rival in rivals
-        )
-    job.write("fits", fits.assign(true_model=model.name))
+def main(job: Job, batch: Batch, model: PlannedModel, rivals: list[PlannedModel]) -> None:
+    true, everyone = model.load(job), job.read("fits")
+    seed = derive_seed(job.seed, "model recovery", true.name)
+
+    def make(moves: pd.DataFrame, path: Path) -> None:
+        fits = everyone.merge(moves[UNIT][:1])
+        if len(fits):  # a table of given fits may leave a unit out
+            simulated = simulate_unit(moves, true, fits, seed)
+            fits = stack(
+                fit_moves(
+                    simulated,
+                    rival.load(job),
+                    rival.settings,
+                    seed,
+                    checkpoints=checkpoints_of(path),
+                    likelihood=rival.likelihood(job),
+                ).fits
+                for rival in rivals
+            )
+        store(job, fits.assign(true_model=model.name), path)
+
+    batch.run(job, make)

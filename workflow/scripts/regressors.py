@@ -4,19 +4,16 @@ from plyfit.likelihood import LearntLikelihood
 from plyfit.likelihood.recipe import shipped_likelihood
 from plyfit.measures.predictions import TRUST
 from plyfit.measures.regressors import move_regressors
-from plyfit.results.tables import FOLD
+from plyfit.results.tables import FOLD, in_order
 from plyfit.stats.settings import StatisticsSettings
 from plyfit.study.job import Job
-from plyfit.study.unit_cache import CACHE, by_unit
 
 
 def main(job: Job, settings: StatisticsSettings) -> None:
-    model, moves = job.model(), job.read("moves")
-    table = by_unit(
-        CACHE / job.output("table"),
-        move_regressors,
+    model, moves = job.model(), in_order(job.read("moves"))
+    table = move_regressors(
         moves[moves["experiment"].isin(settings.predict)] if settings.predict else moves,
-        job.read("fits").reindex(columns=[*FOLD, *model.names, *TRUST]),
+        in_order(job.read("fits")).reindex(columns=[*FOLD, *model.names, *TRUST]),
         model=model,
         likelihood=next(
             map(LearntLikelihood.load, job.inputs("likelihoods")), shipped_likelihood()

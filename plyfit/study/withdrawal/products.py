@@ -9,25 +9,28 @@ from plyfit.data import UNIT, safe_name
 from plyfit.data.schema import units_of
 from plyfit.errors import PlyfitError
 from plyfit.results.dictionary import TABLES
+from plyfit.results.migrations import FORMER_FILES
 from plyfit.results.tables import read_table
-from plyfit.study import inputs, unit_cache
+from plyfit.study import inputs
+from plyfit.study.batches import STAGES
 from plyfit.study.inventory import RESULTS, has_key
 from plyfit.study.layout import SNAKEFILE
 from plyfit.study.run import DAMAGED, FAILED, OUTDATED
 from plyfit.study.snakemake_compat import SCRATCH
 from plyfit.study.withdrawal.person import Person
-from plyfit.study.withdrawal.search import Search, study_files
+from plyfit.study.withdrawal.search import study_files
 
 _OF_NO_ONE = ("puzzles", "likelihood")
 """How the names start of results and logs that come from simulations alone."""
 _UNDECLARED = re.compile(
     r".*/\.partial-[0-9a-f]{12}[^/]*"
     r"|logs/plyfit\.\w+\.o[^/]+"  # a scheduler's
-    r"|results/\.sources\.json|results/statistics/[^/]+/\.cache/.*"  # the first release's
+    r"|results/artefacts/[^/]+/[\w-]+\.npz"  # a batch's, but drawn from everyone
+    r"|" + "|".join(FORMER_FILES)
 )
 
 
-def made_from(person: Person, models: Iterable[str], search: Search) -> Iterator[Path]:
+def made_from(person: Person, models: Iterable[str]) -> Iterator[Path]:
     """Their own fits and the like, and every result that comes from everyone."""
     files = [*study_files(RESULTS), *study_files(DAMAGED.parent)]
     declared = _declared([*models, *(path.name for path in RESULTS.glob("fits/*/"))])
@@ -40,7 +43,7 @@ def made_from(person: Person, models: Iterable[str], search: Search) -> Iterator
             continue
         is_made: object
         if any(declared.fullmatch(folder.as_posix()) for folder in name.parents):
-            is_made = unit or _belongs_to_folder(path)
+            is_made = _belongs_to_folder(path)
         elif unit:
             is_made = owners.get(unit, not person.shares_id and readable.search(unit))
         else:
@@ -51,14 +54,14 @@ def made_from(person: Person, models: Iterable[str], search: Search) -> Iterator
         yield from (path for path in Path().glob(f"{pattern}/**/*") if path.is_file())
     yield from filter(Path.exists, [inputs.CACHE])
     yield from (
-        path for path in study_files(unit_cache.CACHE) if search.finds(path, by_moves=False)
+        path for path in study_files(inputs.CACHE.parent) if _UNDECLARED.fullmatch(str(path))
     )
 
 
 def _declared(models: list[str]) -> re.Pattern[str]:
     """The outputs and logs that the rules name. The inventory forgets those that are outdated."""
     checks = "recovery|reliability|model_recovery"
-    wildcards = {"unit": r"[\w-]+", "comparison": r"\d+", "target": checks}
+    wildcards = {"stage": "|".join(STAGES), "batch": r"\d+-[0-9a-f]{12}", "target": checks}
     wildcards |= {"figure": "figure_[1-3]|extended_[1-5]", "suffix": r"\.(?:pdf|png|svg)"}
     wildcards["name"] = "|".join(TABLES)
     wildcards["model"] = "|".join(map(re.escape, models))

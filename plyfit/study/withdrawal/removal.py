@@ -75,7 +75,7 @@ class Withdrawal:
 
     def _require_results(self) -> None:
         """Someone whose raw data are gone may still be in the results."""
-        person, made = self._person, made_from(self._person, self._config.models, self._search)
+        person, made = self._person, made_from(self._person, self._config.models)
         if person.namesakes:
             cause = f"the raw data have {some_of(sorted(map(repr, person.namesakes)))}"
         elif any(map(self._finds, made)):
@@ -99,8 +99,8 @@ class Withdrawal:
         # The raw data go last: while they are there, the command can be repeated.
         restore_records()
         inventory = Inventory()
-        made = set(made_from(self._person, self._config.models, self._search))
-        known = set(inventory.checksums())
+        made = set(made_from(self._person, self._config.models))
+        known = {path for path in inventory.checksums() if not has_key(path)}
         inventory.withdraw(made)
         for path in made | known - inventory.checksums().keys():
             self._delete(path)

@@ -1,16 +1,14 @@
-"""What the jobs that fit one unit share."""
+"""A model as a job is told of it."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
 from plyfit.errors import PlyfitError
 from plyfit.fitting import FitSettings
 from plyfit.likelihood import LearntLikelihood
 from plyfit.models.model import Model
 from plyfit.provenance import digest
+from plyfit.study.batch_job import CHANGED
 from plyfit.study.job import Job
-
-CHANGED = "the data, config or code changed during the run: start it again"
 
 
 @dataclass(frozen=True)
@@ -35,8 +33,3 @@ class PlannedModel:
         """The model's own among the job's `likelihoods`. It has none if the shipped one serves."""
         own = (path for path in job.inputs("likelihoods") if path.name.split(".")[0] == self.name)
         return next(map(LearntLikelihood.load, own), None)
-
-
-def checkpoints_of(output: Path) -> Path:
-    """The folder of a job's finished folds. It is deleted once a whole run has succeeded."""
-    return output.with_suffix(".folds")
