@@ -41,6 +41,8 @@ def pytest_collection_modifyitems(config, items):
 def pytest_configure():
     # A shell starts background jobs with Ctrl-C ignored, and some tests press it.
     signal.signal(signal.SIGINT, signal.default_int_handler)
+    # Or each of the many processes that the tests start would compile plyfit again.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
 class Outcome(NamedTuple):

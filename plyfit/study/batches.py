@@ -27,8 +27,8 @@ STAGES = {
 }
 """Each kind of work, with the folder and the endings of a unit's files."""
 
-MOST_UNITS, MOST_SECONDS = 32, 1200
-"""Of a batch. A smaller study has as many batches as units in each, to keep several cores busy."""
+FEWEST_UNITS, MOST_UNITS, MOST_SECONDS = 8, 32, 1200
+"""Of a full batch. In between, there are as many batches as units in each, to keep cores busy."""
 # CPU seconds that one move takes, for a strong player on a slow node: in a fold for each repeat of
 # its scoring and in PyBADS, in a posterior, and for each node that the solver may visit.
 SCORING_SECONDS, OPTIMISING_SECONDS, POSTERIOR_SECONDS, NODE_SECONDS = 0.003, 10.0, 0.02, 1e-6
@@ -99,7 +99,7 @@ class Batches:
 
     def _deal(self, stage: str, model: str) -> dict[str, list[Task]]:
         units = list(self._units(stage))
-        size = min(math.ceil(math.sqrt(len(units))), MOST_UNITS)
+        size = min(max(math.isqrt(len(units)), FEWEST_UNITS), MOST_UNITS)
         batches: list[list[Task]] = []
         total = math.inf
         for unit in units:

@@ -59,11 +59,15 @@ class InputSummary:
 def declarable(config: StudyConfig) -> list[str]:
     """The raw files that can be a rule's input.
 
-    Snakemake fails a job if an input is newer than its output: a database in use may be, and so is
-    a file that came from a clock that is ahead. The digests follow those all the same.
+    Snakemake takes braces for wildcards. It also fails a job if an input is newer than its output,
+    as a database in use or a file from a clock that is ahead may be. Digests follow all of them.
     """
-    files = (path for path in config.data.files() if path.is_file() and not last_events([path]))
-    return [str(path) for path in files if path.stat().st_mtime <= time.time()]
+    return [
+        name
+        for path in config.data.files()
+        if (name := str(path)).isprintable() and "{" not in name and path.is_file()
+        if path.stat().st_mtime <= time.time() and not last_events([path])
+    ]
 
 
 def summarise_inputs(config: StudyConfig, models: Mapping[str, Model]) -> InputSummary:

@@ -26,7 +26,7 @@ def slurm_jobs(states, kind):
 
 @pytest.mark.skipif("PLYFIT_TEST_SLURM" not in os.environ, reason="needs tests/study/with-slurm")
 def test_slurm_finishes_around_a_failed_and_a_cancelled_batch(lab):
-    lab.save(lab.moves_of([f"p{number}" for number in range(6)]))
+    lab.save(lab.moves_of([f"p{number}" for number in range(10)]))
     files = lab.plan().fit_files("no_tree")
     obstacle = lab.obstruct_fit("p0")
 
@@ -39,7 +39,7 @@ def test_slurm_finishes_around_a_failed_and_a_cancelled_batch(lab):
         assert process.wait() != 0
     assert {tuple(job[1:4:2]) for job in batches} == {("3:00", "1")}
     assert len(slurm_jobs("CANCELLED", "rule_fit_")) == 1
-    assert [path.exists() for path in files] == [False, *[True] * 5]
+    assert [path.exists() for path in files] == [False, *[True] * 9]
     assert Path("results/FAILED.txt").read_text().count("Failed: rule fit") == 1
     *_, before, last = slurm_jobs("FAILED", "rule_fit_")
     assert (before[1], last[1]) == ("6:00", "12:00")

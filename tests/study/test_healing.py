@@ -64,7 +64,8 @@ def test_damage_is_found_and_reaches_only_what_was_made_from_it(inventory, name,
     assert inventory.damaged([]) == []
     WAYS[way](Path(name))
     assert inventory.damaged([]) == [Path(name)]
-    assert inventory.withdraw([Path(name)]) == set(map(Path, [name, *remade]))
+    figures = [f"{FIGURES}/loss.png", f"{FIGURES}/.hidden"] * (FIGURES in remade)
+    assert inventory.withdraw([Path(name)]) == set(map(Path, [name, *remade, *figures]))
 
 
 def test_a_whole_fit_from_another_machine_is_not_damaged(inventory):

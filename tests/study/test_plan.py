@@ -96,14 +96,15 @@ def test_short_fits_are_dealt_into_batches_in_the_order_of_the_units(lab):
     lab.save(lab.moves_of(ids := [*"abcdefghij"]))
     plan, jobs = lab.batches("fit", "no_tree")
     dealt = [[unit.name for unit in plan.units(job)] for job in jobs]
-    assert dealt == [ids[:4], ids[4:8], ids[8:]]
+    assert dealt == [ids[:8], ids[8:]]
     assert lab.names("fit", "no_tree") == [path.stem for path in lab.plan().fit_files("no_tree")]
 
 
-def test_raw_files_are_declared_unless_snakemake_would_fail_for_their_date(lab):
+def test_raw_files_are_declared_unless_snakemake_would_fail_for_their_date_or_name(lab):
+    lab.moves_of(["dan"]).to_csv("data/raw/{guid}.csv", index=False)
     lab.moves_of(["cat"]).to_csv(ahead := Path("data/raw/ahead.csv"), index=False)
     os.utime(ahead, (time.time() + 3600,) * 2)
-    assert inputs.declarable(lab.plan().config) == ["data/raw/moves.csv", "config/participants.tsv"]
+    assert inputs.declarable(lab.plan().config) == ["data/raw/moves.csv"]
 
 
 def test_unchanged_data_is_not_read_again_and_its_notices_are_repeated(lab, monkeypatch):

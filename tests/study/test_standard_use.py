@@ -103,7 +103,7 @@ def test_the_demo_says_little_finds_the_truth_and_gives_snakemake_a_report(demo)
     assert "Planning depth" in result.said
     assert result.said.endswith("The report is results/report.html\n")
     assert result.made["fits"] == 48
-    assert result.jobs["fit"] == len(list(Path("logs/fit").rglob("*.tsv"))) == 10
+    assert result.jobs["fit"] == len(list(Path("logs/fit").rglob("*.tsv"))) == 6
     hold_the_demo_against_its_truth()
 
     demo.run("--report", "report.zip")
