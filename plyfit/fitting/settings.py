@@ -10,8 +10,9 @@ from plyfit.fitting.space import Space
 from plyfit.likelihood.recipe import Recipe, is_too_slow
 from plyfit.models.model import Model
 from plyfit.models.parameters import Range
-from plyfit.models.priors import DEFAULT_PRIOR, NARROW_PRIOR
+from plyfit.models.priors import DEFAULT_PRIOR
 from plyfit.results.fits import RESERVED
+from plyfit.results.migrations import current_fit_settings
 from plyfit.settings import Settings
 
 PresetName = Literal["fast", "bads", "thorough", "demo"]
@@ -54,7 +55,7 @@ class FitSettings(Settings):
     folds_by: FoldsBy = "file"
     """What is dealt into folds. `file` keeps a file's own folds, and deals moves if it has none."""
     folds_seeded_by: Literal["moves", "id"] = "moves"
-    """`id` deals the folds that stored fits of releases up to 8cb6b29 held out. `share` then
+    """`id` deals the folds that earlier fits under `given_fits` held out. `share` then
     refuses, since such folds confirm a guessed id."""
     all_moves: bool = False
     """Also fit all of a person's moves, as fold 0."""
@@ -66,23 +67,21 @@ class FitSettings(Settings):
     """Parameters to hold at a value. With all of them frozen, a fit only scores."""
     prior: dict[str, Range] = DEFAULT_PRIOR
     """[low, high], holding 95% of a parameter's prior. Others get a flat one; `false`: all do.
-    PyBADS does the fitting if any is flat. `narrow` is a table that suits the published fits."""
+    PyBADS does the fitting if any is flat."""
     no_prior_for: tuple[str, ...] = ()
     """Experiments to fit without the prior, such as those that it comes from."""
 
     @model_validator(mode="before")
     @classmethod
     def _migrate(cls, given: Any) -> Any:
-        """Stored configs and fits may have `separate_folds`. Folds are now always separate."""
-        is_table = isinstance(given, dict)
-        return {key: given[key] for key in given if key != "separate_folds"} if is_table else given
+        return current_fit_settings(given) if isinstance(given, dict) else given
 
     @field_validator("prior", mode="before")
     @classmethod
     def _switch(cls, given: Any) -> Any:
         if isinstance(given, bool):
             return DEFAULT_PRIOR if given else {}
-        return NARROW_PRIOR if given == "narrow" else given
+        return given
 
     @field_validator("bounds", "prior")
     @classmethod
@@ -98,11 +97,8 @@ class FitSettings(Settings):
     def for_model(self, model: Model) -> Self:
         """These settings for `model`: its own prior by default, and its parameters only."""
         given = {key: getattr(self, key) for key in _BY_PARAMETER}
-        if self.prior in (DEFAULT_PRIOR, NARROW_PRIOR):
-            given["prior"] = {
-                name: self.prior[name] if span == DEFAULT_PRIOR.get(name) else span
-                for name, span in model.prior.items()
-            }
+        if self.prior == DEFAULT_PRIOR:
+            given["prior"] = model.prior
         elif self.prior:
             given["prior"] = {each.name: each.prior() for each in model.effects} | self.prior
         own = {

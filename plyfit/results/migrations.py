@@ -27,6 +27,11 @@ def arrays_from_version_1(arrays: dict[str, Any]) -> dict[str, Any]:
     return arrays | added
 
 
+def current_fit_settings(stored: dict[str, Any]) -> dict[str, Any]:
+    """Configs and fits may have `separate_folds`. Folds are now always separate."""
+    return {key: value for key, value in stored.items() if key != "separate_folds"}
+
+
 def were_seeded_by_id(fits: pd.DataFrame) -> bool:
     """Whether plyfit made any of these fits with folds or draws that follow from an id."""
     known = fits.reindex(columns=["seed", "settings"]).dropna(subset="seed")

@@ -28,7 +28,11 @@ def test_only_the_model_and_its_region_name_a_likelihood():
     def key(model="triangle", **settings):
         return FitSettings(**settings).recipe(get_model(model)).key
 
-    narrower = {"bounds": {"w_three": (1, 5)}, "frozen": {"w_four": 9}, "prior": "narrow"}
+    narrower = {
+        "bounds": {"w_three": (1, 5)},
+        "frozen": {"w_four": 9},
+        "prior": {"w_three": (2, 4)},
+    }
     assert key() == key(folds=3, effort=2, preset="thorough") == key(**narrower)
     others = key("ninarow"), key(learning_effort=2), key(bounds={"w_triangle": (-50, 50)})
     assert len({key(), *others}) == 4
