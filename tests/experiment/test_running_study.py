@@ -72,7 +72,9 @@ def test_the_workflow_runs_beside_the_server(client, log, cli):
     assert run.returncode == 0, run.stderr
     moves, sheet = (pd.read_parquet(f"study/results/{name}.parquet") for name in ("moves", "sheet"))
     assert set(moves["participant"]) == set(sheet["participant"])
-    assert len(list(Path("study/results/moves").glob("*.parquet"))) == len(sheet)
+    assert pd.read_parquet("study/results/fitted_moves.parquet")["unit_version"].nunique() == len(
+        sheet
+    )
     assert len(sheet) < read_moves("data/raw")["participant"].nunique()
     late = pd.read_csv("study/results/timeouts.csv")
     assert late[["participant", "game", "outcome"]].values.tolist() == [["ann", 4, "loss"]]

@@ -1,5 +1,12 @@
 """What a release had and this version has dropped on purpose. Nothing else may break."""
 
+EMPTY = {
+    "comparisons": "note",
+    "departures": "gain low high p p_adjusted rank",
+    "*participants": "heuristic_quality heuristic_quality_fixed_scale time_nll",
+}
+"""The columns in which the stored studies have no value, besides `experiment` and `condition`."""
+
 REMOVED: dict[str, list[str]] = {
     "separate_folds": ["*separate_folds*", "command plyfit fit: --*separate-folds is gone"],
     "texts.failed": ["config.experiment.texts: the default of failed was *"],
@@ -24,7 +31,10 @@ REMOVED: dict[str, list[str]] = {
     "Policy.lapse_slopes": ["*lapse_slopes*"],
     "SearchPolicy.bin_chances": ["*bin_chances*"],
     "plyfit.storage": ["plyfit.storage*"],
-    "empty for everyone": ["results/*.csv lacks *"],
+    "empty for everyone": [
+        *(f"results/*.csv lacks {name}" for name in ("experiment", "condition")),
+        *(f"results/{table}.csv lacks {name}" for table in EMPTY for name in EMPTY[table].split()),
+    ],
     "X_median": ["results/*participants.* lacks *_median"],
     "X_pooled": ["results/*participants.* lacks *_pooled"],
     "Model.basins": ["* lacks basins", "plyfit.models:Model: basins is gone"],

@@ -4,6 +4,7 @@ While this version fits as the release did, nothing is made again. Once it does 
 posteriors are made again under new keys, beside the old ones.
 """
 
+import contextlib
 import io
 import json
 import re
@@ -245,6 +246,19 @@ def texts_in(name, content):
             yield str([array.tolist() for array in arrays.values() if array.dtype.kind in "SU"])
     else:
         yield content.decode(errors="replace")
+
+
+@pytest.mark.slow
+def test_a_withdrawal_leaves_nothing_of_them_in_what_a_release_made(release, cli, tmp_path):
+    study = release.unpack(tmp_path)
+    others = files(study, "results/fits/*/bob.*", "results/posteriors/*/bob.*")
+    with contextlib.chdir(study):
+        cli("withdraw", "Zoë 3", "--yes")
+    assert others <= files(study, "results/**/*")
+    paths = [path for path in study.glob("results/**/*") if path.is_file()]
+    holding = [p for p in paths if "Zoë 3" in str(list(texts_in(p.name, p.read_bytes())))]
+    assert [path for path in holding if path.parent.name != "own"] == []
+    assert not files(study, "results/**/Zoe*")
 
 
 def test_the_stored_study_names_no_place_on_the_machine_that_made_it(stored):

@@ -11,7 +11,6 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from plyfit.study.inventory import SPARE_RECORDS
 from plyfit.study.withdrawal.products import made_from
 
 GONE = "Leaving-5f3a"
@@ -97,11 +96,11 @@ def test_nothing_of_them_is_left_and_all_else_is_kept_or_made_again(lab, cli, go
     after = snapshot()
     changed = {path for path in after if after[path] != before.get(path, after[path])}
     assert {path for path in changed if path.parts[0] != ".snakemake"} == {
-        *map(Path, ["data/raw/moves.csv", "config/participants.tsv", SPARE_RECORDS])
+        *map(Path, ["data/raw/moves.csv", "config/participants.tsv"])
     }
     kept = {path for path in after if path.parts[0] in ("results", "logs")}
     others = {path for path in before if path.name.startswith(("ann.", "bob."))}
-    assert kept == {*others, *map(Path, OWN_FILES), SPARE_RECORDS}
+    assert kept == {*others, *map(Path, OWN_FILES)}
 
     result = lab.run("study", "share")
     assert not result.made and result.jobs["copy"] == result.jobs["report"] == 1
