@@ -3,16 +3,14 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import pandas as pd
 from pydantic import PlainSerializer, PlainValidator
 
 from plyfit.games.board import Board
+from plyfit.models.model import Model
 from plyfit.results.tables import read_table, without_empty_columns, write_table
-
-if TYPE_CHECKING:  # most of a short job's time goes on imports
-    from plyfit.models.model import Model
 
 NamedBoard = Annotated[
     Board, PlainValidator(lambda name: Board.parse(str(name))), PlainSerializer(str)
@@ -59,14 +57,14 @@ class Job:
     def write(self, name: str, table: pd.DataFrame, *, csv: str | None = None) -> None:
         """Store a table, whole or not at all, with the seed and game; as the output `csv` too."""
         write_table(table, self.output(name), seed=self.seed, game=str(self.board))
-        if csv:
+        if csv:  # most of a short job's time goes on imports
             from plyfit.data import write_csv
             from plyfit.results.dictionary import is_described
 
             path = self.output(csv)
             write_csv(without_empty_columns(table) if is_described(path) else table, path)
 
-    def model(self, name: str | None = None) -> "Model":
+    def model(self, name: str | None = None) -> Model:
         """One of the study's models: by default, that of the wildcard `model`."""
         from plyfit.players import find_model
 
