@@ -10,6 +10,7 @@ from plyfit.measures.predictions import predict_moves, prediction_scores
 from plyfit.measures.ratings import rate_participants
 from plyfit.measures.reference import paper_positions, simulated_positions
 from plyfit.measures.regressors import move_regressors
+from plyfit.measures.standard import standard_positions
 from plyfit.measures.summaries import summary_correlations, summary_statistics
 from plyfit.measures.trees import tree_statistics
 from plyfit.population.arviz_export import to_arviz
@@ -41,6 +42,7 @@ __all__ = [
     "predictive_checks",
     "rate_participants",
     "simulated_positions",
+    "standard_positions",
     "summary_correlations",
     "summary_statistics",
     "to_arviz",

@@ -66,7 +66,8 @@ def _own_cache(tmp_path_factory):
     folder = tmp_path_factory.getbasetemp()
     shared = folder.parent if "PYTEST_XDIST_WORKER" in os.environ else folder
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("plyfit.likelihood.recipe.user_cache_path", shared.joinpath)
+        for module in ("likelihood.recipe", "measures.standard"):
+            patch.setattr(f"plyfit.{module}.user_cache_path", shared.joinpath)
         yield
 
 

@@ -37,7 +37,7 @@ ParamsFile = Annotated[
 Measure = Annotated[
     str,
     typer.Option(
-        help="A parameter, or a measure such as planning_depth or heuristic_quality.",
+        help="A parameter, or a measure such as planning_depth or foresight.",
         parser=lambda text: "_".join(text.lower().replace("-", " ").split()),
         metavar="NAME",
     ),

@@ -45,7 +45,7 @@ def review(contents: Contents, ask: Reviewed) -> dict[str, Any]:
 
 
 def _intervals(person: Person, model: str) -> list[dict[str, Any]]:
-    """What the person's moves say of depth, heuristic quality and each parameter."""
+    """What the person's moves say of the main measures and each parameter."""
     rows = person.intervals[person.intervals["model"] == model]
     if rows.empty:
         return []

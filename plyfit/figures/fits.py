@@ -23,16 +23,20 @@ from plyfit.figures.style import (
 from plyfit.measures.margins import ends_of, is_mostly_prior
 from plyfit.models import Model
 from plyfit.results.labels import label_of
+from plyfit.results.measures import MEASURES_WITH_INTERVALS
 from plyfit.stats.numbers import in_natural_order
 
-DERIVED = ["planning_depth", "heuristic_quality"]
 MOST_TRACES = 200
 _MOST_CONDITIONS = 12
 
 
 def shown_columns(table: pd.DataFrame, model: Model) -> list[str]:
     """The model's parameters, then the measures that follow from them, where `table` has values."""
-    return [name for name in (*model.names, *DERIVED) if name in table and table[name].count()]
+    return [
+        name
+        for name in (*model.names, *MEASURES_WITH_INTERVALS)
+        if name in table and table[name].count()
+    ]
 
 
 def has_log_scale(name: str, model: Model) -> bool:
@@ -46,7 +50,7 @@ def _is_logarithmic(name: str, values: pd.Series, model: Model) -> bool:
 
 @styled()
 def plot_parameters(participants: pd.DataFrame, model: Model) -> Figure:
-    """Each unit's parameters, planning depth and heuristic quality, by condition, with medians."""
+    """Each unit's parameters and main measures, by condition, with medians."""
     names, participants = shown_columns(participants, model), participants.reset_index(drop=True)
     groups = participants["condition"]
     if groups.nunique() > _MOST_CONDITIONS:

@@ -21,7 +21,7 @@ from plyfit.likelihood.observed import Observed
 from plyfit.likelihood.prior import Prior
 from plyfit.models.model import Model
 from plyfit.models.policy import Floats
-from plyfit.results.measures import SEARCH
+from plyfit.results.measures import LIMITS, SEARCH
 from plyfit.results.posteriors import nested, part_of, read_arrays, write_arrays
 from plyfit.settings import Settings
 
@@ -113,6 +113,7 @@ class Posterior:
         """Some parameters and measures at `points`."""
         found = self.prior.named(points)
         measured = {n: self.measures[n](points)[:, 0] for n in names if n in self.measures}
+        measured |= {n: measured[n].clip(*LIMITS[n]) for n in LIMITS if n in measured}
         searched = [name for name in measured if name in SEARCH]
         if self.likelihood is None:  # the first format holds their roots
             measured |= {name: measured[name] ** 2 for name in searched}

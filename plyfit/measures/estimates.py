@@ -38,7 +38,7 @@ def with_other_estimates(
 
 
 def main_quantities(intervals: pd.DataFrame) -> list[str]:
-    """Planning depth, heuristic quality and the parameters, as far as the table has them."""
+    """The main measures and the parameters, as far as the table has them."""
     names = []
     for _, rows in intervals.groupby("model", sort=False):
         own = rows["quantity"].unique().tolist()

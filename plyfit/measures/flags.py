@@ -9,7 +9,7 @@ import pandas as pd
 from plyfit.data import UNIT
 from plyfit.games.board import Board
 from plyfit.results.fits import UNRELIABLE
-from plyfit.results.measures import SEARCH
+from plyfit.results.measures import PLAY, SEARCH
 
 NETWORK_DISAGREES = "the engine contradicts the learnt likelihood"
 ONLY_OPENINGS = "only opening moves, which do not show how far someone looks ahead"
@@ -60,7 +60,7 @@ def marked_for_openings(intervals: pd.DataFrame, moves: pd.DataFrame, board: Boa
     and its prior fill that in, however narrow the interval is.
     """
     openers = only_openings(moves, board).reindex(pd.MultiIndex.from_frame(intervals[UNIT]))
-    marked = intervals["quantity"].isin([*SEARCH, "stopping_prob"]) & openers.to_numpy(bool)
+    marked = intervals["quantity"].isin([*SEARCH, *PLAY, "stopping_prob"]) & openers.to_numpy(bool)
     notes = intervals["note"].map(lambda note: joined([ONLY_OPENINGS, note]))
     return intervals.assign(
         mostly_prior=intervals["mostly_prior"] | marked, note=notes.where(marked, intervals["note"])

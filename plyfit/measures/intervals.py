@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from itertools import repeat
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,9 @@ import pandas as pd
 from plyfit.fitting import FitSettings
 from plyfit.fitting.emulator import emulate
 from plyfit.fitting.posterior import Posterior
+from plyfit.likelihood import LearntLikelihood
 from plyfit.likelihood.blas import one_thread
+from plyfit.measures.play import PlayMeasure
 from plyfit.measures.trees import heuristic_quality
 from plyfit.models import Model, Positions, SearchPolicy
 from plyfit.models.policy import Counts, Floats
@@ -38,11 +41,17 @@ def with_measures(
     fit: FitSettings | None = None,
     seed: int = 0,
     effort: float = 1.0,
+    likelihood: LearntLikelihood | None = None,
 ) -> Posterior:
-    """The posterior with the measures of `tree_statistics` that the model has."""
+    """The posterior with the measures of `tree_statistics` that the model has.
+
+    `likelihood` is as in `fit_posterior`.
+    """
     if not isinstance(model.planner, TreeSearch) or posterior.likelihood is None:
         return posterior
-    prior, frozen = posterior.prior, (fit or FitSettings()).for_model(model).frozen
+    fit = fit or FitSettings()
+    prior, frozen = posterior.prior, fit.for_model(model).frozen
+    learnt = likelihood or fit.recipe(model).likelihood()
     rng = np.random.default_rng(derive_seed(seed, "measures", *posterior.points[0]))
     draws, centre = posterior.points, posterior.points.mean(axis=0)
     points = np.concatenate(
@@ -80,6 +89,16 @@ def with_measures(
             for place, name in enumerate(SEARCH + QUALITY)
             if name not in model.names and varies[place]
         }
+        values, even = frozen | prior.named(points), np.ones(len(points))
+        for name, play in PlayMeasure.all_of(model).items():
+            played = play.by_network(values, learnt)[:, None]
+            if name == "foresight":  # where searching matters most, the network falls short
+                order = np.resize(rng.permutation(len(play.positions)), (len(points), 2 * searches))
+                each = pd.DataFrame(values).to_dict("records")
+                engine = np.c_[list(worker.map(play.by_engine, each, repeat(1), seeds, order))]
+                played += emulate(points, engine - played, even)(points)
+            if np.ptp(played) > 1e-9:
+                measures[name] = emulate(points, played, even)
     return replace(posterior, measures=measures)
 
 

@@ -8,19 +8,16 @@ import numpy as np
 
 from plyfit.data import DataSettings
 from plyfit.errors import PlyfitError, unknown
-from plyfit.fitting import FitSettings
-from plyfit.likelihood import MoveLikelihood
-from plyfit.likelihood.observed import Observed
 from plyfit.likelihood.prior import Prior
+from plyfit.measures.play import PlayMeasure, likelihood_in
 from plyfit.measures.reference import choose_positions
 from plyfit.measures.trees import heuristic_quality
 from plyfit.models import Model, Positions, SearchPolicy
 from plyfit.models.parameters import PARAMETERS
 from plyfit.models.policy import Floats
 from plyfit.models.search import TreeSearch
-from plyfit.models.times import TIME_PRIOR
 from plyfit.population.model import SPREAD_PRIOR
-from plyfit.results.measures import QUALITY, SEARCH
+from plyfit.results.measures import FITTED, PLAY, QUALITY, SEARCH
 
 CROWD = 2000
 """The people from whom a measure's spread and slopes are taken."""
@@ -68,20 +65,17 @@ def is_logarithmic(measure: str) -> bool:
     return measure == "iterations" or (parameter is not None and parameter.scale == "log")
 
 
-def likelihood_in(positions: Positions, model: Model) -> MoveLikelihood:
-    """For its `square_probabilities`, which do not depend on the moves that were played."""
-    model, legal = model.without(*TIME_PRIOR), positions.legal_moves(model.board)
-    observed = Observed(positions, legal.argmax(axis=1), legal.sum(axis=1))
-    return FitSettings().recipe(model).likelihood().of_moves(observed, model)
-
-
 def measuring(measure: str, model: Model, prior: Prior) -> Callable[[Floats], Floats]:
     """What gives a parameter or a measure at points of `prior`."""
-    known = [*prior.names.tolist(), *(SEARCH + QUALITY) * isinstance(model.planner, TreeSearch)]
+    known = [*prior.names.tolist(), *FITTED * isinstance(model.planner, TreeSearch)]
     if measure not in known:
         raise PlyfitError(f"model {model.name}: {unknown('measure', measure, known)}")
     if measure in prior.names:
         return lambda points: prior.named(points)[measure]
+    if measure in PLAY:
+        if not (play := PlayMeasure.all_of(model).get(measure)):
+            raise PlyfitError(f"the solver found no positions for {measure} on {model.board}")
+        return lambda points: play.by_network(prior.named(points))
     if measure in SEARCH:
         opening = Positions.from_bitboards(0, 0)
         if not model.policy(model.start).simulate(opening, 20, 0).depth.any():

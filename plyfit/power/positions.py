@@ -13,9 +13,10 @@ from plyfit.errors import PlyfitError
 from plyfit.games.solving import Solver
 from plyfit.likelihood.recipe import is_too_slow
 from plyfit.likelihood.simulations import Design, played_positions
+from plyfit.measures.play import likelihood_in
 from plyfit.models import Model, Positions
 from plyfit.models.policy import Floats
-from plyfit.power.people import Population, likelihood_in, measuring
+from plyfit.power.people import Population, measuring
 
 _PEOPLE, _CANDIDATES, _AT_ONCE = 300, 10_000, 200
 _APART = 6

@@ -8,10 +8,11 @@ from typing import Self
 import numpy as np
 
 from plyfit.fitting import FitSettings
+from plyfit.measures.play import likelihood_in
 from plyfit.measures.reference import simulated_positions
 from plyfit.models import Positions, get_model
 from plyfit.models.policy import Floats
-from plyfit.power.people import Population, likelihood_in, measuring
+from plyfit.power.people import Population, measuring
 
 MOVES_A_GAME = 8.0
 PEOPLE = 100

@@ -24,7 +24,7 @@ from plyfit.report.effects import Effect, effects_asked
 from plyfit.report.finished_study import Results
 from plyfit.report.questions import of_mediation, of_norms, of_sessions
 from plyfit.results.labels import label_of
-from plyfit.results.measures import QUALITY, SEARCH
+from plyfit.results.measures import FITTED, PLAY
 from plyfit.results.population import REPEATS
 from plyfit.results.tables import PERSON
 from plyfit.stats.formatting import listed, to_known_digits
@@ -32,6 +32,16 @@ from plyfit.stats.numbers import as_people
 
 DEPTH = "planning_depth"
 _MOST_RIVALS = 3
+_POOLED = "In the population"
+_WHAT_DEPTH_RESTS_ON = (
+    "Moves say little about how long a search is, so a depth rests much on the bounds of the "
+    "stopping probability and on the fit's prior. It does not compare with depths from other fits, "
+    "published ones included."
+)
+_WHAT_PLAY_SHOWS = (
+    "These say what people would play, so they depend less on the prior than depth does. Foresight "
+    "rises with a longer search, but also with attention to threats."
+)
 
 
 class Finding(NamedTuple):
@@ -57,7 +67,7 @@ def findings(results: Results) -> list[Finding]:
             for text in of_mediation(rows)
         ),
         *(Finding("", text) for text in of_norms(results.norms)),
-        *_of_depth(results),
+        *_of_measures(results),
         *(Finding("", text) for text in of_sessions(sessions)),
     ]
     return sorted(found, key=lambda each: not each.is_headline)
@@ -116,7 +126,7 @@ def _trust(results: Results, effect: Effect, rows: pd.DataFrame) -> Iterator[str
     )
     columns = [effect.outcome.column, *own]
     model = next(each for each in results.models if each.name == first["model"])
-    if not first["pooled"] and {*model.names, *SEARCH, *QUALITY}.intersection(columns):
+    if not first["pooled"] and {*model.names, *FITTED}.intersection(columns):
         yield "It takes each participant's estimate as exact, which the pooled model would not."
     if first["method"] == "robust":
         yield "Outliers were given less weight."
@@ -163,14 +173,40 @@ def _rivals(results: Results, effect: Effect) -> Iterator[str]:
         yield from imbalances_along(effect.predictors[0], units, results.moves)
 
 
-def _of_depth(results: Results) -> Iterator[Finding]:
+def _of_measures(results: Results) -> Iterator[Finding]:
+    """The first model's planning depth, and then how people would play."""
+    model = results.models[0].name
+    units, intervals = (
+        table[table["model"] == model] for table in (results.participants, results.intervals)
+    )
+    if text := _average(results, DEPTH):
+        pulled = (
+            "Own estimates, as in the figure, are pulled towards the prior, so their mean differs."
+        )
+        trust = [
+            _WHAT_DEPTH_RESTS_ON,
+            *[pulled] * text.startswith(_POOLED),
+            *_of_intervals(intervals),
+        ]
+        units = units.dropna(subset=DEPTH)
+        if count := results.shows_no_search(units).sum():
+            trust.append(
+                f"In {count} of {len(units)} cases there is too little evidence that searching "
+                "changes the moves, so the depth may be none."
+            )
+        yield Finding(DEPTH, text, trust)
+    if texts := [text for name in reversed(PLAY) if (text := _average(results, name))]:
+        yield Finding("", " ".join(texts).replace(f". {_POOLED},", ", and"), [_WHAT_PLAY_SHOWS])
+
+
+def _average(results: Results, name: str) -> str:
     """The population's mean, or else that of people's own estimates, and never both."""
-    model, label = results.models[0].name, label_of(DEPTH)
-    rows = results.population[results.population["quantity"] == DEPTH]
+    model, label = results.models[0].name, label_of(name)
+    rows = results.population[results.population["quantity"] == name]
     rows = rows[~rows["model"].isin(results.unconverged)]
     rows, units, intervals = (
         table[table["model"] == model]
-        for table in (rows, results.participants.dropna(subset=DEPTH), results.intervals)
+        for table in (rows, results.participants.dropna(subset=name), results.intervals)
     )
     parts = []
     for _, row in rows.assign(estimate=rows["mean"]).iterrows():
@@ -180,26 +216,17 @@ def _of_depth(results: Results) -> Iterator[Finding]:
             + f" in experiment {row['experiment']}" * (len(rows) > 1)
         )
     if parts:
-        text = f"In the population, {label.name} averages {listed(parts)}."
-    elif len(depth := as_people(units).groupby(PERSON, dropna=False)[DEPTH].mean()):
-        text = (
-            f"{label.subject} averages {label.amount(f'{depth.mean():.1f}')} over "
-            + counted(len(depth), "participant")
-            + f", from {depth.min():.1f} to {depth.max():.1f}" * (len(depth) > 1)
-            + ", by their own estimates" * bool(len(intervals))
-            + ", each averaged over their conditions" * (len(units) > len(depth))
-            + "."
-        )
-    else:
-        return
-    pulled = "Own estimates, as in the figure, are pulled towards the prior, so their mean differs."
-    trust = [pulled] * bool(parts) + list(_of_intervals(intervals))
-    if count := results.shows_no_search(units).sum():
-        trust.append(
-            f"In {count} of {len(units)} cases there is too little evidence that searching changes "
-            "the moves, so the depth may be none."
-        )
-    yield Finding(DEPTH, text, trust)
+        return f"{_POOLED}, {label.name} averages {listed(parts)}."
+    own = as_people(units).groupby(PERSON, dropna=False)[name].mean()
+    digits = 2 if name == "best_move_rate" else 1
+    mean, low, high = (f"{each:.{digits}f}" for each in (own.mean(), own.min(), own.max()))
+    return (
+        f"{label.subject} averages {label.amount(mean)} over {counted(len(own), 'participant')}"
+        + f", from {low} to {high}" * (len(own) > 1)
+        + ", by their own estimates" * bool(len(intervals))
+        + ", each averaged over their conditions" * (len(units) > len(own))
+        + "."
+    ) * bool(len(own))
 
 
 def _of_intervals(rows: pd.DataFrame) -> Iterator[str]:

@@ -154,7 +154,8 @@ def describe_depth(results: Results, origin: str) -> Iterator[str]:
     if measured:
         yield (
             "Planning depth is the mean length of the principal variation beyond its first move, "
-            f"in reference positions from {origin}, the same for all participants."
+            f"in reference positions from {origin}, the same for all participants. It depends on "
+            "the fit's settings, and does not compare with depths from other fits."
         )
     if results.intervals["quantity"].isin(SEARCH[:2] + QUALITY).any():
         yield (

@@ -10,6 +10,7 @@ from plyfit.data.task.events import PUZZLES
 from plyfit.data.times import times_left_out
 from plyfit.measures.predictions import by_network
 from plyfit.measures.ratings import numbered_levels
+from plyfit.measures.standard import standard_positions
 from plyfit.models.formulas import STONES, predictors_of
 from plyfit.provenance import __version__
 from plyfit.report.finished_study import Results
@@ -203,6 +204,21 @@ def _measures(results: Results) -> Iterator[str]:
             "Heuristic quality is the correlation between the model's squashed heuristic value and "
             f"the {reference.attrs['values']} game value of "
             f"{counted(reference['value'].count(), 'reference position')}."
+        )
+    if results.has("best_move_rate"):
+        yield (
+            "The best-move rate is how often the fitted model would keep a win or a draw, in "
+            f"{(standard_positions(results.board)['line'] == 0).sum()} exactly solved positions "
+            "from simulated games in which no one threatens to win at once."
+        )
+    if results.has("foresight"):
+        lines = standard_positions(results.board).query("line > 0")["line"]
+        yield (
+            f"Foresight was measured in {len(lines)} solved positions whose most tempting mistake "
+            "lets the opponent force a win. They were grouped by the moves that this takes, with "
+            f"{lines.max()} or more as one group. Foresight is the sum over the groups of how "
+            "often the fitted model would play a best move, without lapses and corrected for "
+            "guessing."
         )
     if results.has("accuracy"):
         predicted = results.participants.dropna(subset="accuracy")["model"]

@@ -69,6 +69,10 @@ _PERSON = {
     **_MOVES,
     "planning_depth": "The length of the search's final best line, minus 1, in moves. It is "
     "averaged over the reference positions",
+    "foresight": "How many of the opponent's moves the fitted person sees ahead, from 0 to 6, by "
+    "the traps that they would avoid in the standard positions when they do not lapse",
+    "best_move_rate": "The share of quiet standard positions in which the fitted person would "
+    "keep the win or the draw",
     "branching_factor": "The moves that the search keeps at a node that it expands",
     "iterations": "The length of the search",
     "heuristic_quality": "Pearson's r between the heuristic and the reference positions' values",

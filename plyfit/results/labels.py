@@ -10,6 +10,7 @@ from plyfit.results.measures import MEASURES
 
 _OWN = {name: title[0].lower() + title[1:] for name, title in MEASURES.items()} | {
     "planning_depth": "planning depth (moves)",
+    "foresight": "foresight (moves)",
     "test_nll": "held-out loss (nats)",
     "loo_nll": "leave-one-out loss (nats)",
     "chance_nll": "loss of chance (nats)",

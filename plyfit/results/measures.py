@@ -3,6 +3,8 @@
 MEASURES = {
     "moves": "Moves",
     "planning_depth": "Planning depth",
+    "foresight": "Foresight",
+    "best_move_rate": "Best-move rate",
     "branching_factor": "Branching factor",
     "iterations": "Iterations",
     "heuristic_quality": "Heuristic quality",
@@ -23,10 +25,16 @@ MEASURES = {
 
 SEARCH = ["planning_depth", "branching_factor", "iterations"]
 QUALITY = ["heuristic_quality", "heuristic_quality_fixed_scale"]
+PLAY = ["best_move_rate", "foresight"]
+FITTED = SEARCH + QUALITY + PLAY
+"""The measures that follow from a search model's parameters."""
+LONGEST_LINE = 6
+"""In the positions of foresight, longer lines are rare, and count as this long."""
+LIMITS = {"best_move_rate": (0, 1), "foresight": (0, LONGEST_LINE)}
 OF_PREDICTION = ["surprise", "entropy", "value"]
 GIVEN_MOVE = ["depth_given_move", "iterations_given_move", "squares_given_move"]
 RATING = ["elo", "elo_se", "elo_pool"]
-MEASURES_WITH_INTERVALS = ["planning_depth", "heuristic_quality"]
+MEASURES_WITH_INTERVALS = ["planning_depth", "foresight", "best_move_rate", "heuristic_quality"]
 """Beside the parameters, these have their intervals in the participants table."""
 
 

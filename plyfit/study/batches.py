@@ -10,6 +10,7 @@ from plyfit.errors import PlyfitError
 from plyfit.fitting.settings import PRESETS
 from plyfit.paper.published import HUMAN_VS_HUMAN
 from plyfit.provenance import FIT_VERSION, digest, fit_key
+from plyfit.results.measures import FITTED
 from plyfit.study.batch_job import CHANGED, FIT_TABLES, Batch, Task
 from plyfit.study.layout import installation
 from plyfit.study.plan import Study
@@ -49,7 +50,7 @@ class Batches:
             name: digest(
                 (self._config.seed, name, model.fingerprint(), statistics.positions_key),
                 self._config.fit.for_model(model).model_dump(include={"bounds", "frozen", "prior"}),
-                (self._posterior.effort, self._posterior.draws, FIT_VERSION),
+                (self._posterior.effort, self._posterior.draws, FITTED, FIT_VERSION),
             )
             for name, model in study.models.items()
             if name in study.posterior_models

@@ -28,8 +28,11 @@ def store_posterior(
     model, reference = planned.load(job), job.read("reference")
     fit, likelihood = planned.settings, planned.likelihood(job)
     posterior = fit_posterior(moves, model, fit, settings, job.seed, likelihood=likelihood)
+    measured = with_measures(
+        posterior, model, reference, fit, job.seed, settings.effort, likelihood
+    )
     with atomic_path(path) as partial:
-        with_measures(posterior, model, reference, fit, job.seed, settings.effort).save(partial)
+        measured.save(partial)
         write_arrays(read_arrays(partial) | {_STOOD_IN: "problem" in reference.attrs}, partial)
 
 

@@ -20,7 +20,7 @@ from plyfit.models.formulas import predictors_of
 from plyfit.provenance import digest, file_digest
 from plyfit.report.effects import effects_asked
 from plyfit.report.finished_study import Setup
-from plyfit.results.measures import QUALITY, SEARCH
+from plyfit.results.measures import FITTED
 from plyfit.stats.settings import Comparison, Mediation, Norms, StatisticsSettings
 from plyfit.study.plan import Study
 
@@ -145,7 +145,7 @@ class StatisticsPlan:
             if name not in self._study.posterior_models:
                 cause = f"norms need posteriors, and model {name} has none"
                 raise self._config.error(["statistics", "norms", index], cause)
-            fitted = [*self._study.models[name].names, *SEARCH, *QUALITY]
+            fitted = [*self._study.models[name].names, *FITTED]
             self._require("fitted measure", self.norms[index].measures, fitted, "norms", index)
             self._require("participant", self.norms[index].people, ids, "norms", index)
             if among := [each for each in self.norms[index].columns() if each in fitted]:

@@ -9,6 +9,7 @@ from plyfit.fitting import FitSettings, calibration_ranks, simulate_moves
 from plyfit.fitting.posterior import Posterior, PosteriorSettings, fit_posterior
 from plyfit.likelihood import LearntLikelihood
 from plyfit.measures.intervals import interval_table, with_measures
+from plyfit.measures.play import PlayMeasure
 from plyfit.measures.reference import simulated_positions
 from plyfit.models import Positions, get_model
 from plyfit.models.parameters import Parameter
@@ -100,6 +101,14 @@ def test_the_depth_at_a_draw_is_the_engines(measured_main, positions):
     policies = map(MAIN.policy, draws[MAIN.names].to_dict("records"))
     errors = draws["planning_depth"] - [p.simulate(everywhere, 2, 1).depth.mean() for p in policies]
     assert (errors**2).mean() ** 0.5 < 0.3 * draws["planning_depth"].std()
+
+
+@pytest.mark.parametrize("name", ["foresight", "best_move_rate"])
+def test_how_a_draw_would_play_is_the_engines(measured_main, name):
+    draws, measure = measured_main.values(), PlayMeasure.all_of(MAIN)[name]
+    each = draws[MAIN.names][:10].to_dict("records")
+    errors = draws[name][:10] - list(map(measure.by_engine, each, [10] * 10, range(10)))
+    assert (errors**2).mean() ** 0.5 < 0.6 * draws[name].std()
 
 
 def test_is_stored_whole(measured_main, tmp_path):

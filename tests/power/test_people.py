@@ -10,8 +10,9 @@ from scipy.special import ndtri
 from plyfit.analysis import simulated_positions
 from plyfit.fitting import FitSettings, Posterior, move_likelihood
 from plyfit.likelihood.recipe import shipped_likelihood
+from plyfit.measures.play import likelihood_in
 from plyfit.models import Positions, get_model
-from plyfit.power.people import Population, likelihood_in
+from plyfit.power.people import Population
 from plyfit.power.pilot import Pilot
 from plyfit.power.precision import simulated_precision
 from plyfit.results.tables import KEY, write_table

@@ -8,6 +8,7 @@ import pytest
 
 from plyfit.report.adequacy import adequacy
 from plyfit.report.findings import findings
+from plyfit.report.methods import methods_paragraphs
 from plyfit.report.notices import cautions
 from plyfit.report.page import render_report
 from plyfit.report.questions import of_mediation
@@ -147,6 +148,16 @@ def test_a_mediation_is_worded_from_its_codes(codes, said):
 def test_a_spline_has_its_overall_slope_and_its_bend(study):
     text = findings(study("planning_depth ~ s(age)"))[0].sentence
     assert "moves per year of age overall (95%" in text and "curve does not clearly bend" in text
+
+
+def test_depth_comes_with_what_it_rests_on_and_with_how_people_would_play(study):
+    results = study()
+    people = results.participants.assign(foresight=3.26, best_move_rate=0.614)
+    depth, play = findings(replace(results, participants=people))
+    assert "does not compare with depths from other fits" in depth.trust[0]
+    assert "Foresight averages 3.3 moves" in play.sentence and "averages 0.61 over" in play.sentence
+    methods = " ".join(methods_paragraphs(replace(results, participants=people)))
+    assert "Foresight was measured in 240" in methods and "draw, in 240" in methods
 
 
 def test_what_cannot_be_tested_says_why(study):

@@ -5,7 +5,7 @@ from plyfit.likelihood import LearntLikelihood
 from plyfit.likelihood.recipe import shipped_likelihood
 from plyfit.measures.predictions import TRUST
 from plyfit.results.fits import fold_means
-from plyfit.results.measures import QUALITY, SEARCH
+from plyfit.results.measures import FITTED
 from plyfit.results.tables import KEY, in_order
 from plyfit.stats.settings import StatisticsSettings
 from plyfit.study.job import Job
@@ -36,4 +36,4 @@ def main(job: Job, settings: StatisticsSettings) -> None:
     job.write("trees", trees)
     job.write("predictions", predictions, csv="predictions_csv")
     job.write("summaries", summary_statistics(predictions, job.board))
-    job.write("scores", fold_means(trees, SEARCH + QUALITY).merge(scores, "left", KEY))
+    job.write("scores", fold_means(trees, FITTED).merge(scores, "left", KEY))
