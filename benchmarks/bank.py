@@ -2,8 +2,10 @@
 
     python benchmarks/bank.py FOLDER REFERENCE_DIR [--population NAME] [--people N]
 
-People play human-vs-human positions. Each group but the first differs from it in one way. A second
-run goes on where the first stopped.
+People play human-vs-human positions. Most groups differ from the first in one way, and are its
+people otherwise, down to their random numbers, so that the bank's own luck hardly enters a
+difference. Others lie around centres that are drawn so that their people, taken together, follow
+the default prior. A second run goes on where the first stopped.
 """
 
 import argparse
@@ -26,7 +28,7 @@ SPREAD = 0.6
 """The SD of people's points, whose prior has an SD of 1."""
 POPULATIONS = {
     "development": {"stopping_prob": 0.4, "feature_drop": -0.3, "w_three": -0.4},
-    "reported": {"stopping_prob": 0.1, "pruning_threshold": -0.2, "passive_scale": -0.3},
+    "reported": {"stopping_prob": 0.2, "center_weight": -0.4, "w_three": 0.3},
 }
 """The normal scores of the centre, where they are not 0."""
 MOVED_BY = {
@@ -42,19 +44,25 @@ class Group(NamedTuple):
     shifts: dict[str, float]
     moves: int = 240
     share: float = 1.0
+    scattered: int = 0
+    """If not 0, the number of a random centre."""
 
 
 GROUPS = {
     "base": Group({}),
     **{name: Group({name: 1.0}) for name in MOVED_BY},
-    "short": Group({}, moves=60, share=2 / 3),
+    "short": Group({}, moves=60, share=0.5),
     "far_drop": Group({"feature_drop": 2.0, "planning_depth": 0.0}, share=0.5),
     "far_depth": Group({"planning_depth": -2.0}, share=0.5),
+    **{f"scattered{n}-{m}": Group({}, m, 1 / 6, n) for n in range(1, 7) for m in (60, 240)},
 }
 
 
 def centre_of(population: str, group: str, likelihood) -> np.ndarray:
     """The point around which a group lies. Depth is the network's here, and the engine's later."""
+    if number := GROUPS[group].scattered:
+        rng = np.random.default_rng(derive_seed(0, population, "centre", number))
+        return (1 - SPREAD**2) ** 0.5 * rng.standard_normal(len(PRIOR))
     offsets = SPREAD * np.random.default_rng(0).standard_normal((20_000, len(PRIOR)))
     axes = dict(zip(PRIOR.names, np.linalg.inv(PRIOR.mixing), strict=True))
     base = sum(score * axes[name] for name, score in POPULATIONS[population].items())
@@ -80,7 +88,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("reference", type=Path)
     parser.add_argument("--population", choices=POPULATIONS, default="reported")
-    parser.add_argument("--people", type=int, default=300)
+    parser.add_argument("--people", type=int, default=240)
     arguments = parser.parse_args()
 
     real = read_moves(arguments.reference / "data" / "data_hvh.txt")
@@ -93,12 +101,13 @@ def main() -> None:
         for person in range(round(arguments.people * group.share)):
             if (truth := folder / f"{person}.csv").exists():
                 continue
-            seed = derive_seed(0, arguments.population, name, person)
+            seed = derive_seed(0, arguments.population, group.scattered, person)
             rng = np.random.default_rng(seed)
             point = centre + SPREAD * rng.standard_normal(len(PRIOR))
             values = dict(zip(MODEL.names, PRIOR.values(point).tolist(), strict=True))
             unit = {"experiment": "bank", "participant": f"{name}-{person}", "condition": ""}
-            moves = simulate_moves(real.sample(group.moves, random_state=rng), MODEL, values, seed)
+            played = real.sample(frac=1, random_state=rng)[: group.moves]
+            moves = simulate_moves(played, MODEL, values, seed)
             posterior = fit_posterior(moves.assign(**unit), MODEL)
             with_measures(posterior, MODEL, positions, effort=0.5).save(truth.with_suffix(".npz"))
             row = pd.DataFrame([unit | values])

@@ -25,6 +25,8 @@ steps that NUTS takes to find its turn, and is as nearly independent."""
 _MOST_STEPS = 256
 _STEP = (0.4, 1.2)
 """After warm-up, a draw from this range scales the step, so that no sharp corner holds a chain."""
+_BEND = 2.0
+"""Offsets are sampled on a scale that is logarithmic beyond this, where their tails are light."""
 
 
 class Data(NamedTuple):
@@ -62,17 +64,14 @@ class Chains:
         data, positions, found = jax.device_put(data), self.positions, []
         for _ in range(blocks):
             seeds = rng.integers(2**31, size=CHAINS, dtype=np.int32)
-            runs = [
-                _block(data, position, self.variances, np.float32(self.step), seed, warm_up)
-                for position, seed in zip(positions, seeds, strict=True)
-            ]
-            path, *rest = jax.tree.map(lambda *each: np.array(each), *runs)
+            shared = self.variances, np.float32(self.step), rng.random((BLOCK, 2)), warm_up
+            path, *rest = jax.tree.map(np.array, _block(positions, seeds, data, *shared))
             positions = path[:, -1]
             found.append(rest)
         draws, steps, diverged = jax.tree.map(lambda *each: np.concatenate(each, axis=1), *found)
         after = replace(self, positions=positions, divergences=int(diverged.sum()))
         if warm_up:
-            variances = path[:, BLOCK // 5 :].var(axis=(0, 1))
+            variances = np.sqrt(self.variances * path[:, BLOCK // 5 :].var(axis=(0, 1)))
             after = replace(after, variances=variances, step=float(np.median(steps[:, -1])))
         return after, draws
 
@@ -97,13 +96,23 @@ def _sites(data: Data) -> tuple[dict[str, tuple[int, ...]], dict[str, Any]]:
 
 
 @jax.jit
-def _block(data: Data, start: Any, variances: Any, step: Any, seed: Any, warm_up: Any) -> Any:
-    shapes, transforms = _sites(data)
+@partial(jax.vmap, in_axes=(0, 0, *[None] * 5))
+def _block(
+    start: Any, seed: Any, data: Data, variances: Any, step: Any, shares: Any, warm_up: Any
+) -> Any:
+    """The chains take as many steps as each other, so each matrix product serves them all."""
+    (shapes, transforms), heavy = _sites(data), data.units.offset_shapes()
     ends = np.cumsum([np.prod(shape, dtype=int) for shape in shapes.values()])
 
     def named(position: Any) -> dict[str, Any]:
         parts = zip(shapes.items(), jnp.split(position, ends[:-1]), strict=True)
-        return {name: part.reshape(shape) for (name, shape), part in parts}
+        found = {name: part.reshape(shape) for (name, shape), part in parts}
+        return found | {name: _BEND * jnp.sinh(found[name] / _BEND) for name in heavy}
+
+    def energy(position: Any) -> Any:
+        values = named(position)
+        stretches = sum(jnp.log1p((values[name] / _BEND) ** 2).sum() for name in heavy) / 2
+        return potential_energy(model, data, {}, values) - stretches
 
     def transition(state: Any, shares: Any) -> Any:
         length, scale = shares * np.ptp([_TRAJECTORY, _STEP], 1) + np.min([_TRAJECTORY, _STEP], 1)
@@ -114,10 +123,7 @@ def _block(data: Data, start: Any, variances: Any, step: Any, seed: Any, warm_up
         draw = {name: transforms[name](each) for name, each in named(state.z).items()}
         return state, (state.z, draw, state.adapt_state.step_size, state.diverging)
 
-    energy = partial(potential_energy, model, data, {})
-    begin, advance = hmc(lambda position: energy(named(position)), algo="HMC")
-    key, jitter = jax.random.split(jax.random.key(seed))
-    shares = jax.random.uniform(jitter, (BLOCK, 2))
+    begin, advance = hmc(energy, algo="HMC")
     with numpyro.validation_enabled(False):
         state = begin(
             start,
@@ -126,6 +132,6 @@ def _block(data: Data, start: Any, variances: Any, step: Any, seed: Any, warm_up
             inverse_mass_matrix=variances,
             adapt_mass_matrix=False,
             trajectory_length=_TRAJECTORY[0],
-            rng_key=key,
+            rng_key=jax.random.key(seed),
         )
         return jax.lax.scan(transition, state._replace(i=jnp.where(warm_up, 0, BLOCK)), shares)[1]

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy.spatial.distance import cdist
-from scipy.special import log_expit, logsumexp
+from scipy.special import expit, log_expit, logsumexp
 
 from plyfit.errors import PlyfitError
 from plyfit.fitting.emulator import Emulator, emulate
@@ -21,13 +21,17 @@ from plyfit.population.model import (
     Units,
     non_planner_odds,
 )
-from plyfit.population.surrogate import Network, Surrogate, around, exact
+from plyfit.population.surrogate import MOST_POINTS, Network, Surrogate, around, exact
 from plyfit.seeds import derive_seed
 
 _NO_FLOOR = -30.0
-_MOST_REFITS, _ROUGH = 3, 1.0
-"""After the first refit, only a surrogate whose error has so large an SD in nats gets another."""
-_CHECKED, _KNOTS, _FEWEST_NEAR = 64, 256, 4
+_MOST_REFITS, _MOST_RESTARTS = 4, 2
+_ROUGH, _MISJUDGED = 1.0, 0.03
+"""A surrogate is refitted while its error has so large an SD in nats, or moves the chance that its
+unit plans so far. Whether a doubtful unit plans sways depth more than all else."""
+_FAR_OFF = 4
+"""At so many times those limits, the draws are not kept."""
+_CHECKED, _KNOTS, _FEWEST_NEAR = 100, 256, 4
 _REPEAT_BLOCKS = 2
 
 
@@ -49,32 +53,26 @@ class Sampler:
         self.posteriors, self._blocks = posteriors, -(-draws // BLOCK)
         self._rng = np.random.default_rng(derive_seed(seed, "chains"))
         self._surrogates = [Surrogate.of(each) for each in posteriors]
-        self._corrections = np.zeros(len(posteriors))
-        """What each unit's surrogate misses of the log odds that it does not plan."""
         assumed = Assumptions(float(width), _NO_FLOOR, np.ones(len(units.first_unit)))
         self.population = Population(table, units, {}, assumed, posteriors[0], seed)
         self._chains, self.warm_up = Chains.start(self._data(assumed), self._rng), 0
 
         self._warm_up()
         self._warm_up()
-        rough = np.ones(len(posteriors), bool)
-        for _ in range(_MOST_REFITS):
-            plans, does_not = self.population.own_points()
-            for unit in np.flatnonzero(rough).tolist():
-                both = (
-                    plans[:, unit],
-                    around(plans[:, unit], len(plans), self._rng),
-                    does_not[:, unit],
-                )
-                own = self._surrogates[unit], posteriors[unit], np.vstack(both)
-                self._surrogates[unit] = Surrogate.refitted(*own, self._rng)
-            self._warm_up()
-            if not (rough := self._own(_CHECKED)[1].std(axis=0) > _ROUGH).any():
+        self._refit(np.ones(len(posteriors), bool), MOST_POINTS // 4)
+        for _ in range(_MOST_REFITS - 1):
+            if not (is_off := self._misfit(_CHECKED) > 1).any():
                 break
-        self._correct_the_odds()
-        self.population = replace(self.population, typical=self._typical(), draws={})
-        self.divergences = 0
-        self.extend()
+            self._refit(is_off, MOST_POINTS)
+        self.population = replace(self.population, typical=self._typical())
+        for restarts in range(_MOST_RESTARTS + 1):
+            self.population, self.divergences = replace(self.population, draws={}), 0
+            self.extend()
+            # A longer run can find a corner in which a surrogate is still wrong.
+            misfit = self._misfit(_CHECKED)
+            if restarts == _MOST_RESTARTS or misfit.max() < _FAR_OFF:
+                break
+            self._refit(misfit > 1, MOST_POINTS)
 
     def extend(self) -> None:
         """Add as many draws as were asked for at first."""
@@ -96,40 +94,50 @@ class Sampler:
     @cached_property
     def own(self) -> tuple[Floats, Floats]:
         """Each unit's points at `SOME_DRAWS`, and its surrogate's error there."""
-        return self._own(SOME_DRAWS)
-
-    @property
-    def rough_units(self) -> int:
-        return int((self.own[1].std(axis=0) > _ROUGH).sum())
-
-    def _own(self, most: int) -> tuple[Floats, Floats]:
-        both, surrogates, odds = self._both_ways(most)
+        both, surrogates, odds = self._both_ways(SOME_DRAWS)
         does_not = odds > self.population.generator("plans").logistic(size=odds.shape)
         points = np.where(does_not[..., None], both[1], both[0])
         errors = self._exact(points) - np.where(does_not, surrogates[1], surrogates[0])
         return points, errors - errors.mean(axis=0)
 
-    def _both_ways(self, most: int | None) -> tuple[tuple[Floats, Floats], Floats, Floats]:
+    @property
+    def rough_units(self) -> int:
+        return int((self.own[1].std(axis=0) > _ROUGH).sum())
+
+    def _misfit(self, most: int) -> Floats:
+        """Each surrogate's errors at some draws, as a multiple of what is allowed."""
+        both, surrogates, odds = self._both_ways(most)
+        errors = np.array([self._exact(each) for each in both]) - surrogates
+        whole = logsumexp(log_expit([-odds, odds]) + errors, axis=0)
+        moved = (expit(odds + errors[1] - errors[0]) - expit(odds)).mean(axis=0)
+        return np.maximum(whole.std(axis=0) / _ROUGH, abs(moved) / _MISJUDGED)
+
+    def _refit(self, is_asked: Any, count: int) -> None:
+        """At `count` points around each unit's draws, mostly where it plans or not as they say."""
+        both, _, odds = self._both_ways(SOME_DRAWS)
+        weights = np.sqrt(expit([-odds, odds])) + 0.1
+        for unit in np.flatnonzero(is_asked).tolist():
+            own = weights[..., unit]
+            points = [
+                around(draws[:, unit], int(count * each.sum() / own.sum()), self._rng, each)
+                for draws, each in zip(both, own, strict=True)
+            ]
+            given = self.posteriors[unit], np.vstack(points), self._rng
+            self._surrogates[unit] = self._surrogates[unit].refitted(*given)
+        self._warm_up()
+
+    def _both_ways(self, most: int) -> tuple[tuple[Floats, Floats], Floats, Floats]:
         """Draws × units: points with planning and without, their surrogates, and the odds."""
         population = self.population
         both, networks = population.own_points(most), [each.network for each in self._surrogates]
         found = np.array([[each(own[:, n]) for n, each in enumerate(networks)] for own in both])
-        found = found.swapaxes(1, 2) + np.array([0, 1])[:, None, None] * self._corrections
+        found = found.swapaxes(1, 2)
         draws = map(population.draw, population.places(most))
         before = np.array([non_planner_odds(each, population.units) for each in draws])
         return both, found, before + found[1] - found[0]
 
     def _exact(self, points: Floats) -> Floats:
         return np.transpose([exact(each, points[:, n]) for n, each in enumerate(self.posteriors)])
-
-    def _correct_the_odds(self) -> None:
-        """By importance sampling. Whether a doubtful unit plans sways depth more than all else."""
-        if len(self.population.search):
-            both, surrogates, odds = self._both_ways(None)
-            shares = log_expit([-odds, odds])
-            errors = np.array([self._exact(each) for each in both]) - surrogates
-            plans, does_not = logsumexp(shares + errors, axis=1) - logsumexp(shares, axis=1)
-            self._corrections += does_not - plans
 
     def _warm_up(self) -> None:
         self._chains, draws = self._chains.run(self._data(), self._rng, warm_up=True)
@@ -138,9 +146,8 @@ class Sampler:
 
     def _data(self, assumed: Assumptions | None = None) -> Data:
         networks = zip(*(each.network for each in self._surrogates), strict=True)
-        stacked = Network(*map(np.stack, networks))
-        peaks = stacked.peak[:, None] + np.outer(self._corrections, [0, 1])
-        population, stacked = self.population, stacked._replace(peak=peaks)
+        stacked, population = Network(*map(np.stack, networks)), self.population
+        stacked = stacked._replace(peak=stacked.peak[:, None])
         return Data(population.units, stacked, population.search, assumed or population.assumed)
 
     def _typical(self) -> Posterior:

@@ -18,7 +18,8 @@ from plyfit.models.policy import Floats
 from plyfit.population.model import search_axes, without_planning
 
 _HIDDEN, _POINTS = 32, 2048
-_STEPS, _BATCH, _RATE = 3000, 128, 0.03
+_STEPS, _BATCHES, _BATCH, _RATE = 3000, 64, 128, 0.03
+MOST_POINTS = _BATCHES * _BATCH * 3 // 4
 _NEAR_THE_PEAK = 6.0
 """In nats. Further down, only the relative error counts."""
 
@@ -85,16 +86,17 @@ class Surrogate:
         return Network(self.whitening @ hidden, self.whitening @ direct, *others)
 
     def refitted(self, posterior: Posterior, points: Floats, rng: np.random.Generator) -> Self:
-        """Trained further, as much at these points as on all that it knew."""
-        known, half = len(self.points), _POINTS // 2
-        rows = np.r_[rng.choice(known, half, replace=False), known + np.arange(half) % len(points)]
-        return self._trained(points, exact(posterior, points), rng.permutation(rows), 1 / 3)
+        """Trained further: for three quarters at these points, and longer if they are more."""
+        known = len(self.points)
+        rows = np.r_[rng.choice(known, len(points) // 3), known + np.arange(len(points))]
+        effort = min(len(points) / MOST_POINTS + 1 / 8, 1)
+        return self._trained(points, exact(posterior, points), rng.permutation(rows), effort)
 
     def _trained(self, points: Floats, values: Floats, rows: Any, effort: float) -> Self:
         points = np.vstack([self.points, points], dtype=np.float32)
         values = np.hstack([self.values, values - self.peak], dtype=np.float32)
         inputs = points @ self.whitening[:-1, :-1] + self.whitening[-1, :-1]
-        batches = rows.reshape(-1, _BATCH)
+        batches = np.resize(rows, (_BATCHES, _BATCH))
         found = _descended(
             self.whitened,
             inputs[batches],
@@ -113,10 +115,13 @@ def exact(posterior: Posterior, points: Floats) -> Floats:
     return posterior.log_probabilities(points).sum(axis=1, dtype=float)
 
 
-def around(draws: Floats, count: int, rng: np.random.Generator) -> Floats:
+def around(
+    draws: Floats, count: int, rng: np.random.Generator, weights: Floats | None = None
+) -> Floats:
     """Draws that are shaken, some a little and some far, to cover a posterior and its slopes."""
     shaken = rng.standard_normal((count, draws.shape[1])) @ _root(draws).T
-    return rng.choice(draws, count) + rng.uniform(0, 0.8, (count, 1)) * shaken
+    chosen = rng.choice(draws, count, p=None if weights is None else weights / weights.sum())
+    return chosen + rng.uniform(0, 0.8, (count, 1)) * shaken
 
 
 def _root(draws: Floats) -> Any:
