@@ -15,7 +15,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from bank import MOVED_BY
+from bank import GROUPS, MOVED_BY
 from scipy.stats import ttest_ind
 
 from plyfit.fitting import Posterior
@@ -51,24 +51,31 @@ class Bank:
     def _files(self, group: str) -> list[Path]:
         return sorted((self.folder / group).glob("*.csv"), key=lambda path: int(path.stem))
 
-    def people(self, group: str, count: int, turn: int = 0, *labels) -> list[Posterior]:
-        """Successive turns take other people, until the group is used up and shuffled again."""
-        size = len(self.truth(group))
+    def people(self, counts: dict[str, int], turn: int = 0, *labels) -> list[Posterior]:
+        """So many of each group, and no one in two. Successive turns take other people, until the
+        groups are used up and shuffled again."""
+        size, count = min(len(self.truth(group)) for group in counts), sum(counts.values())
         deal, place = divmod(turn, size // count)
-        order = np.random.default_rng(derive_seed(deal, group, *labels)).permutation(size)
-        return [self.person(group, n) for n in order[place * count :][:count]]
+        order = np.random.default_rng(derive_seed(deal, *counts, *labels)).permutation(size)
+        groups = np.repeat([*counts], [*counts.values()]).tolist()
+        return list(map(self.person, groups, order[place * count :].tolist()))
 
-    def study(self, design: str, group: str, quantity: str, people: int, turn: int) -> pd.DataFrame:
+    def true(self, table: pd.DataFrame, quantity: str = "planning_depth") -> np.ndarray:
+        groups = {name.rpartition("-")[0] for name in table["participant"]}
+        truth = pd.concat(map(self.truth, groups)).set_index("participant")
+        return truth.loc[table["participant"], quantity].to_numpy()
+
+    def study(self, design: str, group: str, outcome: str, people: int, turn: int) -> pd.DataFrame:
         """The effect of being in `group`, with the truth and a t test on own estimates."""
-        path = self.folder / "studies" / f"{design}.{group}.{quantity}.{people}.{turn}.parquet"
+        path = self.folder / "studies" / f"{design}.{group}.{outcome}.{people}.{turn}.parquet"
         if not path.exists():
-            half, labels = people // 2, (group, quantity, people)
-            posteriors = [p for g in ("base", group) for p in self.people(g, half, turn, *labels)]
+            half = people // 2
+            posteriors = self.people({"base": half, group: half}, turn, outcome, people)
             table = table_of(posteriors).assign(group=np.repeat(["a", "b"], half))
-            asked = [Comparison(formula=f"{quantity} ~ group", model="main")]
+            asked = [Comparison(formula=f"{outcome} ~ group", model="main")]
             found = pool_effects(table, posteriors, asked, draws=DRAWS, seed=turn, repeats=False)
-            base, other = (self.truth(each)[quantity] for each in ("base", group))
-            own = table[quantity].to_numpy()
+            other = self.truth(group).eval(outcome)
+            base, own = self.truth("base")[: len(other)].eval(outcome), table.eval(outcome)
             path.parent.mkdir(exist_ok=True)
             found[["outcome", "people", "estimate", "se", "low", "high", "p", "r_hat"]].assign(
                 design=design,
@@ -116,35 +123,53 @@ def null(bank: Bank, studies: int, share: slice) -> None:
 
 
 def people(bank: Bank, *_) -> None:
-    for group in ("short", "base"):
-        posteriors = bank.people(group, 60)
-        table = table_of(posteriors)
-        found = pool_study(table, posteriors, StatisticsSettings(), draws=250, wanted=[DESCRIPTION])
-        pooled = found["people"].query("quantity == 'planning_depth'")
-        true = bank.truth(group).set_index("participant")["planning_depth"][table["participant"]]
-        errors = {"own": table["planning_depth"], "pooled": pooled["pooled"]}
-        rmse = {name: np.mean((e.to_numpy() - true) ** 2) ** 0.5 for name, e in errors.items()}
-        holds = true.between(pooled["pooled_low"].to_numpy(), pooled["pooled_high"].to_numpy())
-        print(
-            f"{posteriors[0].moves} moves: RMSE of depth {rmse}; intervals hold {holds.mean():.0%}"
+    """Pooled depth against own, in populations anywhere, and in one near the prior's centre."""
+    rows = []
+    for group in [name for name, each in GROUPS.items() if each.scattered] + ["short", "base"]:
+        table = table_of(posteriors := bank.people({group: 40}))
+        found = pool_study(table, posteriors, StatisticsSettings(), wanted=[DESCRIPTION])
+        pooled, true = found["people"].query("quantity == 'planning_depth'"), bank.true(table)
+        low, median, high = pooled[["pooled_low", "pooled", "pooled_high"]].to_numpy().T
+        rows.append(
+            {
+                "centre": "scattered" if GROUPS[group].scattered else "near",
+                "moves": GROUPS[group].moves,
+                "own": np.mean((table["planning_depth"] - true) ** 2),
+                "pooled": np.mean((median - true) ** 2),
+                "holds": np.mean((low <= true) & (true <= high)),
+            }
         )
+        print(group, rows[-1], flush=True)
+    means = pd.DataFrame(rows).groupby(["centre", "moves"]).mean()
+    print(means.assign(own=means["own"] ** 0.5, pooled=means["pooled"] ** 0.5).round(2))
 
 
-def _over_age(bank: Bank, groups: dict[str, int]) -> tuple[pd.DataFrame, list[Posterior]]:
+def predictor(bank: Bank, studies: int, _) -> None:
+    """Elo rises by 20 with each move of true depth."""
+    rows, asked = [], [Comparison(formula="elo ~ planning_depth", model="main")]
+    for turn in range(studies or 12):
+        table = table_of(posteriors := bank.people({"base": 40, "planning_depth": 40}, turn))
+        table["elo"] = 20 * bank.true(table) + np.random.default_rng(turn).normal(0, 40, len(table))
+        found = pool_effects(table, posteriors, asked, draws=DRAWS, seed=turn, repeats=False)
+        own = np.polyfit(table["planning_depth"], table["elo"], 1)[0]
+        rows.append(found[["estimate", "se", "low", "high"]].assign(own=own))
+    table = pd.concat(rows).eval("holds = low <= 20 <= high")
+    print(table.round(1), table.agg(["mean", "sem"]).round(2), sep="\n")
+
+
+def _over_age(bank: Bank, posteriors: list[Posterior]) -> pd.DataFrame:
     """Age and Elo both go with true depth."""
-    posteriors = [each for group, count in groups.items() for each in bank.people(group, count)]
     table, rng = table_of(posteriors), np.random.default_rng(1)
-    truth = pd.concat(map(bank.truth, groups)).set_index("participant").loc[table["participant"]]
-    depth = truth["planning_depth"].to_numpy()
+    depth = bank.true(table)
     ranks = pd.Series(depth + 1.2 * depth.std() * rng.standard_normal(len(depth))).rank(pct=True)
     age = (8 + 17 * ranks).round(1)
     elo = 20 * depth + 5 * age + rng.normal(0, 60, len(depth))
     print(f"true slope of depth on age in these people: {np.polyfit(age, depth, 1)[0]:.3f}")
-    return table.assign(age=age, elo=elo), posteriors
+    return table.assign(age=age, elo=elo)
 
 
 def age(bank: Bank, *_) -> None:
-    table, posteriors = _over_age(bank, {"base": 50, "planning_depth": 50})
+    table = _over_age(bank, posteriors := bank.people({"base": 50, "planning_depth": 50}))
     asked = {"model": "main"}
     statistics = StatisticsSettings(
         comparisons=[{"formula": "planning_depth ~ age", **asked}],
@@ -161,8 +186,9 @@ def age(bank: Bank, *_) -> None:
 
 
 def cost(bank: Bank, units: int, _) -> None:
-    groups = dict.fromkeys(["base", *MOVED_BY], (units or 1000) // 4)
-    table, posteriors = _over_age(bank, groups)
+    groups = ["base", *MOVED_BY, "far_drop"]
+    everyone = [each for g in groups for each in bank.people({g: len(bank.truth(g))})]
+    table = _over_age(bank, posteriors := everyone[: units or 1000])
     asked = [{"formula": "planning_depth + feature_drop ~ age", "model": "main"}]
     started = time.process_time()
     found = pool_study(table, posteriors, StatisticsSettings(comparisons=asked))
@@ -175,7 +201,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
-    checks = {each.__name__: each for each in (planted, null, people, age, cost)}
+    checks = {each.__name__: each for each in (planted, null, people, predictor, age, cost)}
     parser.add_argument("folder", type=Path)
     parser.add_argument("checks", choices=checks, nargs="+")
     parser.add_argument("--studies", type=int, help="of each kind; for cost, the units")

@@ -1,9 +1,9 @@
-"""`plyfit power` against the planted studies that pooling.py has fitted.
+"""`plyfit power` against studies that are fitted, at three designs.
 
-    python benchmarks/power.py FOLDER
+    python benchmarks/power.py FOLDER [--studies N]
 
-FOLDER is what bank.py and `pooling.py FOLDER planted` wrote. The prediction takes the bank's
-population in place of the default one, and the effect that lies between its two groups of people.
+FOLDER is what bank.py wrote. The prediction takes the bank's population in place of the default
+one, and the effect that lies between its two groups of people.
 """
 
 import argparse
@@ -12,10 +12,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from bank import GROUPS, PRIOR, SPREAD
+from pooling import Bank
 
 from plyfit.power.people import Population, is_logarithmic
 from plyfit.power.plan import Plan
 from plyfit.power.precision import MOVES_A_GAME, simulated_precision
+
+DESIGNS = {"planning_depth": 40, "feature_drop": 24, "lapse_rate": 8}
+"""The measure that differs, and the people in all."""
 
 
 def plan_for(folder: Path, measure: str) -> Plan:
@@ -33,28 +37,20 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
     parser.add_argument("folder", type=Path)
-    folder = parser.parse_args().folder
-    files = folder.glob("studies/planted.*.parquet")
-    studies = pd.concat(map(pd.read_parquet, files), ignore_index=True)
-    plans = {measure: plan_for(folder, measure) for measure in studies["outcome"].unique()}
-    studies = studies.assign(
-        found=studies.eval("low * truth > 0 and high * truth > 0"),
-        effect=[plans[measure].effect for measure in studies["outcome"]],
-    )
-    for (measure, people), rows in studies.groupby(["outcome", "people"]).groups.items():
-        studies.loc[rows, "predicted"] = plans[measure].power(
-            people, GROUPS[measure].moves / MOVES_A_GAME
+    parser.add_argument("--studies", type=int, default=80)
+    arguments = parser.parse_args()
+    bank, count = Bank(arguments.folder), arguments.studies
+    for measure, people in DESIGNS.items():
+        outcome = f"log({measure})" if is_logarithmic(measure) else measure
+        studies = [bank.study("planted", measure, outcome, people, n) for n in range(count)]
+        found = pd.concat(studies).eval("low * truth > 0 and high * truth > 0").mean()
+        plan = plan_for(arguments.folder, measure)
+        predicted = plan.power(people, GROUPS[measure].moves / MOVES_A_GAME)
+        print(
+            f"{plan.effect:.2f} SD in {outcome}, {people} people: {predicted:.0%} predicted, "
+            f"{found:.0%} ± {100 * (found * (1 - found) / count) ** 0.5:.0f} found",
+            flush=True,
         )
-    for by in (["people", "outcome"], ["people"]):
-        table = studies.groupby(by).agg(
-            effect=("effect", "mean"),
-            studies=("found", "size"),
-            predicted=("predicted", "mean"),
-            found=("found", "mean"),
-        )
-        # If the prediction is right, the share found has this SD.
-        table["se"] = table.eval("(predicted * (1 - predicted) / studies) ** 0.5")
-        print(table.round(2).to_string())
 
 
 if __name__ == "__main__":

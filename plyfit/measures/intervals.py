@@ -26,7 +26,7 @@ _FROM_THE_PRIOR, _AROUND_THE_DRAWS, _DRAWS = 48, 48, 64
 _WIDER = 1.5
 _SEARCHES = 20
 """At each point, each in another of the reference positions."""
-_HALF = 0.5
+PRIORS_SHARE = 0.5
 """With a normal prior and likelihood, the prior's weight in the estimate is the posterior's
 variance over the prior's. Above a half, the estimate is mostly the prior's."""
 
@@ -113,7 +113,7 @@ def interval_table(posteriors: Iterable[Posterior], level: float = 0.95) -> pd.D
         for name, after in posterior.values().items():
             scores, before = posterior.normal_scores(name), posterior.from_the_prior(name)
             spread = max(scores.std(), 1e-3)
-            is_prior, settled = bool(spread**2 > _HALF), bool(posterior.settled)
+            is_prior, settled = bool(spread**2 > PRIORS_SHARE), bool(posterior.settled)
             note = "; ".join([MOSTLY_PRIOR] * is_prior + [UNSETTLED] * (not settled))
             ends = (*np.quantile(after, shares), *np.quantile(before, shares[1:]))
             rows.append(

@@ -88,7 +88,7 @@ def estimate_from_observed(estimand: Estimand, rng: np.random.Generator) -> None
 def has_converged(estimands: Sequence[Estimand], population: Sequence[Row], draws: int) -> bool:
     """The rows of the `population` only have to be good enough to show."""
     excess = (diagnostics.LARGEST_R_HAT - 1) * max(diagnostics.FULL_DRAWS / draws, 1)
-    if any(row["r_hat"] > diagnostics.UNCONVERGED for row in population):
+    if any(row.get("r_hat", 1) > diagnostics.UNCONVERGED for row in population):
         return False
     return all(row["r_hat"] <= 1 + excess for each in estimands for row in each.rows)
 
@@ -118,15 +118,18 @@ def repeat(estimands: Sequence[Estimand], sampler: "Sampler") -> None:
     searched = [each for each in estimands if each.quantities & {STOPPING, *SEARCH}]
     if searched and (floor := _higher_floor(population)) is not None:
         again("other_floor", searched, sampler.repeated(floor=floor))
-    for estimand in estimands:
+    for estimand in (each for each in estimands if any(map(_is_clear, each.rows))):
         for row, shifts in zip(estimand.rows, _influence(estimand, sampler).T, strict=True):
             losses = losses_without(estimand, row, shifts)
             person, nearer_end = losses.argmax(), min(abs(row["low"]), abs(row["high"]))
-            is_clear = row["low"] * row["high"] > 0 and not row.get("obstacle")
-            if is_clear and nearer_end < _MARGIN * losses[person]:
+            if _is_clear(row) and nearer_end < _MARGIN * losses[person]:
                 first = population.table.iloc[population.units.first_unit[person]]
                 row["left_out"] = first["participant"]
                 again("one_person", [estimand], without(int(person)), row)
+
+
+def _is_clear(row: Row) -> bool:
+    return row["low"] * row["high"] > 0 and not row.get("obstacle")
 
 
 def losses_without(estimand: Estimand, row: Row, shifts: Floats) -> Floats:

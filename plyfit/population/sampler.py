@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy.spatial.distance import cdist
-from scipy.special import expit, log_expit, logsumexp
+from scipy.special import log_expit, logsumexp
 
 from plyfit.errors import PlyfitError
 from plyfit.fitting.emulator import Emulator, emulate
@@ -26,13 +26,38 @@ from plyfit.seeds import derive_seed
 
 _NO_FLOOR = -30.0
 _MOST_REFITS, _MOST_RESTARTS = 4, 2
-_ROUGH, _MISJUDGED = 1.0, 0.03
+_ROUGH, _MISJUDGED = 1.0, 0.05
 """A surrogate is refitted while its error has so large an SD in nats, or moves the chance that its
 unit plans so far. Whether a doubtful unit plans sways depth more than all else."""
 _FAR_OFF = 4
 """At so many times those limits, the draws are not kept."""
-_CHECKED, _KNOTS, _FEWEST_NEAR = 100, 256, 4
+_KNOTS, _FEWEST_NEAR = 256, 4
 _REPEAT_BLOCKS = 2
+
+
+class Check(NamedTuple):
+    """The surrogates at some draws. Each is planning or not × draws × units."""
+
+    points: Floats
+    shares: Floats
+    """The logarithm of each way's chance, by the surrogate."""
+    errors: Floats
+    """The log-likelihood less the surrogate."""
+
+    @property
+    def weights(self) -> Floats:
+        """What the shares would be by the likelihood, truncated as by Ionides (2008)."""
+        logs, draws = self.shares + self.errors, self.shares.shape[1]
+        usual = np.median(logsumexp(logs, axis=0), axis=0)
+        weights = np.exp(np.minimum(logs - usual, np.log(draws) / 2))
+        return weights / weights.sum(axis=0).mean(axis=0)
+
+    @property
+    def misfit(self) -> Floats:
+        """Each unit's errors, as a multiple of what is allowed."""
+        moved = (self.weights[1] - np.exp(self.shares[1])).mean(axis=0)
+        whole = logsumexp(self.shares + self.errors, axis=0)
+        return np.maximum(whole.std(axis=0) / _ROUGH, abs(moved) / _MISJUDGED)
 
 
 class Sampler:
@@ -61,7 +86,7 @@ class Sampler:
         self._warm_up()
         self._refit(np.ones(len(posteriors), bool), MOST_POINTS // 4)
         for _ in range(_MOST_REFITS - 1):
-            if not (is_off := self._misfit(_CHECKED) > 1).any():
+            if not (is_off := self._check.misfit > 1).any():
                 break
             self._refit(is_off, MOST_POINTS)
         self.population = replace(self.population, typical=self._typical())
@@ -69,7 +94,7 @@ class Sampler:
             self.population, self.divergences = replace(self.population, draws={}), 0
             self.extend()
             # A longer run can find a corner in which a surrogate is still wrong.
-            misfit = self._misfit(_CHECKED)
+            misfit = self._check.misfit
             if restarts == _MOST_RESTARTS or misfit.max() < _FAR_OFF:
                 break
             self._refit(misfit > 1, MOST_POINTS)
@@ -81,7 +106,7 @@ class Sampler:
         draws |= {name: np.concatenate([before[name], draws[name]], axis=1) for name in before}
         self.population = replace(self.population, draws=draws)
         self.divergences += self._chains.divergences
-        self.__dict__.pop("own", None)
+        self.__dict__.pop("_check", None)
 
     def repeated(self, **changes: Any) -> Population:
         """A shorter sample under other `Assumptions`."""
@@ -91,58 +116,51 @@ class Sampler:
         draws = chains.run(data, rng, min(_REPEAT_BLOCKS, self._blocks))[1]
         return replace(self.population, draws=draws, assumed=assumed)
 
-    @cached_property
+    @property
     def own(self) -> tuple[Floats, Floats]:
         """Each unit's points at `SOME_DRAWS`, and its surrogate's error there."""
-        both, surrogates, odds = self._both_ways(SOME_DRAWS)
-        does_not = odds > self.population.generator("plans").logistic(size=odds.shape)
-        points = np.where(does_not[..., None], both[1], both[0])
-        errors = self._exact(points) - np.where(does_not, surrogates[1], surrogates[0])
-        return points, errors - errors.mean(axis=0)
+        points, shares, errors = self._check
+        plans = self.population.generator("plans").random(shares.shape[1:]) < np.exp(shares[0])
+        errors = np.where(plans, *errors)
+        return np.where(plans[..., None], *points), errors - errors.mean(axis=0)
 
     @property
     def rough_units(self) -> int:
         return int((self.own[1].std(axis=0) > _ROUGH).sum())
 
-    def _misfit(self, most: int) -> Floats:
-        """Each surrogate's errors at some draws, as a multiple of what is allowed."""
-        both, surrogates, odds = self._both_ways(most)
-        errors = np.array([self._exact(each) for each in both]) - surrogates
-        whole = logsumexp(log_expit([-odds, odds]) + errors, axis=0)
-        moved = (expit(odds + errors[1] - errors[0]) - expit(odds)).mean(axis=0)
-        return np.maximum(whole.std(axis=0) / _ROUGH, abs(moved) / _MISJUDGED)
+    @cached_property
+    def _check(self) -> Check:
+        population = self.population
+        both = np.array(population.own_points(SOME_DRAWS))
+        rows = both.reshape(-1, *both.shape[2:]).swapaxes(0, 1)
+        surrogates = [each.network(own) for each, own in zip(self._surrogates, rows, strict=True)]
+        found, true = (
+            np.transpose(each).reshape(both.shape[:-1])
+            for each in (surrogates, [*map(exact, self.posteriors, rows)])
+        )
+        draws = map(population.draw, population.places(SOME_DRAWS))
+        odds = [non_planner_odds(each, population.units) for each in draws] + found[1] - found[0]
+        return Check(both, log_expit([-odds, odds]), true - found)
 
     def _refit(self, is_asked: Any, count: int) -> None:
-        """At `count` points around each unit's draws, mostly where it plans or not as they say."""
-        both, _, odds = self._both_ways(SOME_DRAWS)
-        weights = np.sqrt(expit([-odds, odds])) + 0.1
+        """At `count` points around each unit's draws, and most where its likelihood lies."""
+        check = self._check
+        weights = np.sqrt(np.maximum(check.weights, np.exp(check.shares))) + 0.1
         for unit in np.flatnonzero(is_asked).tolist():
             own = weights[..., unit]
             points = [
                 around(draws[:, unit], int(count * each.sum() / own.sum()), self._rng, each)
-                for draws, each in zip(both, own, strict=True)
+                for draws, each in zip(check.points, own, strict=True)
             ]
             given = self.posteriors[unit], np.vstack(points), self._rng
             self._surrogates[unit] = self._surrogates[unit].refitted(*given)
         self._warm_up()
 
-    def _both_ways(self, most: int) -> tuple[tuple[Floats, Floats], Floats, Floats]:
-        """Draws × units: points with planning and without, their surrogates, and the odds."""
-        population = self.population
-        both, networks = population.own_points(most), [each.network for each in self._surrogates]
-        found = np.array([[each(own[:, n]) for n, each in enumerate(networks)] for own in both])
-        found = found.swapaxes(1, 2)
-        draws = map(population.draw, population.places(most))
-        before = np.array([non_planner_odds(each, population.units) for each in draws])
-        return both, found, before + found[1] - found[0]
-
-    def _exact(self, points: Floats) -> Floats:
-        return np.transpose([exact(each, points[:, n]) for n, each in enumerate(self.posteriors)])
-
     def _warm_up(self) -> None:
         self._chains, draws = self._chains.run(self._data(), self._rng, warm_up=True)
         self.population = replace(self.population, draws=draws)
         self.warm_up += BLOCK
+        self.__dict__.pop("_check", None)
 
     def _data(self, assumed: Assumptions | None = None) -> Data:
         networks = zip(*(each.network for each in self._surrogates), strict=True)

@@ -76,18 +76,22 @@ class _Task:
     def columns(self) -> set[str]:
         return {v.column for outcome, f in self.regressions for v in (outcome, *f.predictors)}
 
-    def prepare(self, table: pd.DataFrame, fitted: Sequence[str], refusal: str = "") -> None:
+    def prepare(self, table: pd.DataFrame, fitted: Sequence[str]) -> None:
         question, (outcome, formula) = self.question, self.regressions[-1]
         try:
-            if refusal:
-                raise Untestable(refusal)
             if isinstance(question, Mediation):
                 self.estimands = [paths_of(question, table, fitted)]
             else:
                 self.estimands = effects_on(outcome, formula, question, table, fitted)
         except Untestable as reason:
-            verb = "estimated" if isinstance(question, Mediation) else "tested"
-            self.rows = [{"obstacle": "untestable", "note": f"not {verb}: {reason}"}]
+            self.refuse(str(reason))
+
+    def refuse(self, reason: str) -> None:
+        verb = "estimated" if isinstance(self.question, Mediation) else "tested"
+        self.estimands, self.rows = (
+            [],
+            [{"obstacle": "untestable", "note": f"not {verb}: {reason}"}],
+        )
 
     def finish(self, participants: pd.DataFrame) -> None:
         if not self.estimands:
@@ -182,8 +186,7 @@ class _Scope:
                 terms = observed_terms(projection.formula, projection.outcome, fitted)
                 block = Block(projection.split.rows, terms)
                 if projection.quantities and (refusal := self._predictors.add(block)):
-                    task.estimands = []
-                    task.prepare(table, fitted, refusal)
+                    task.refuse(refusal)
         self._placings = {
             place: (placing := Placing(each, table), self._predictors.add(placing.block))
             for place, each in enumerate(statistics.norms, 1)
@@ -204,7 +207,7 @@ class _Scope:
         for extensions in range(_MOST_EXTENSIONS + 1):
             estimate(estimands, sampler.population)
             described = fitted if DESCRIPTION in wanted else []
-            population, sessions = population_rows(sampler.population, described, level)
+            population, sessions = population_rows(sampler, described, level)
             if extensions == _MOST_EXTENSIONS or has_converged(estimands, population, draws):
                 break
             sampler.extend()
@@ -222,7 +225,9 @@ class _Scope:
         if DESCRIPTION in wanted:
             yield from (("population", population), ("sessions", sessions))
             yield "sampling", [sampling_row(sampler, self._predictors)]
-            yield "people", pooled_people(sampler, fitted, level).to_dict("records")
+            unbounded = {row["quantity"] for row in population if "mean" not in row}
+            sized = [name for name in fitted if name not in unbounded]
+            yield "people", pooled_people(sampler, sized, level).to_dict("records")
             yield "without_effects", values_without_effects(sampler.population).to_dict("records")
 
     def _beside_the_effects(self, sampler: "Sampler") -> Iterator[tuple[str, list[Row]]]:

@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from plyfit.measures.intervals import median_and_ends
+from plyfit.fitting.posterior import Posterior
+from plyfit.measures.intervals import PRIORS_SHARE, median_and_ends
 from plyfit.models.policy import Floats
 from plyfit.population.diagnostics import diagnostics, interval, p_of, with_ends
-from plyfit.population.draws import SOME_DRAWS, Population
+from plyfit.population.draws import SOME_DRAWS
 from plyfit.population.estimands import Row
 from plyfit.population.model import non_planner_odds
 from plyfit.population.predictors import Predictors
@@ -22,15 +23,17 @@ if TYPE_CHECKING:
 FEWEST_PEOPLE = 8
 FEW_PEOPLE = f"with fewer than {FEWEST_PEOPLE} people, this rests largely on the prior"
 FAR_OUT = "this lies outside the middle 95% of the prior, so its size may rest on a bound"
+UNBOUNDED = "the moves show only that this is {}, and not how far"
 _FEWEST_REPEATED = 3
 
 
 def population_rows(
-    population: Population, names: Sequence[str], level: float
+    sampler: "Sampler", names: Sequence[str], level: float
 ) -> tuple[list[Row], list[Row]]:
     """The rows of population.csv, and those of sessions.csv."""
     if not names:
         return [], []
+    population = sampler.population
     table, person, prior = population.table, population.units.person, population.typical.prior
     experiments = {
         name: _Experiment(person[rows], table["condition"].to_numpy()[rows], rows)
@@ -59,12 +62,23 @@ def population_rows(
                 FAR_OUT: not low < ends["mean"] < high,
             }
             note = "; ".join(text for text, is_true in notes.items() if is_true)
+            own = [sampler.posteriors[row] for row in each.rows]
+            if notes[FAR_OUT] and _are_flat(own, name):
+                ends = {"note": UNBOUNDED.format("high" if ends["mean"] > high else "low")}
             rows.append(about | {"people": people.count, "level": level, "note": note} | ends)
-            if people.repeated >= _FEWEST_REPEATED and name in table:
-                own = each.intraclass(table[name].to_numpy(float)[each.rows][None, None])[0]
+            if people.repeated >= _FEWEST_REPEATED and name in table and "mean" in ends:
+                seen = each.intraclass(table[name].to_numpy(float)[each.rows][None, None])[0]
                 ends = dict(zip(("stability", "low", "high"), interval(stability), strict=True))
-                sessions.append(about | {"people": people.repeated, "reliability": own} | ends)
+                sessions.append(about | {"people": people.repeated, "reliability": seen} | ends)
     return rows, sessions
+
+
+def _are_flat(posteriors: Sequence[Posterior], name: str) -> bool:
+    """Where most people's likelihoods are flat, the network's slight tilt is all that is pooled.
+
+    It is the same for everyone, so it adds up to a narrow interval that means nothing.
+    """
+    return bool(np.median([each.normal_scores(name).var() for each in posteriors]) > PRIORS_SHARE)
 
 
 class _Experiment:

@@ -13,6 +13,7 @@ from plyfit.data import UNIT
 from plyfit.errors import PlyfitError, unknown
 from plyfit.fitting.importance import log_normal
 from plyfit.fitting.posterior import Posterior
+from plyfit.measures.intervals import median_and_ends
 from plyfit.models.policy import Floats
 from plyfit.power.people import Population, is_logarithmic
 from plyfit.power.precision import PEOPLE, Precision, squared_slopes
@@ -48,11 +49,15 @@ class Pilot:
 
     def population(self) -> Population:
         """With the means and SDs of people's pooled scores, and the prior's correlations."""
-        prior, half = self.posteriors[0].prior, ndtri(0.5 + self.summary["level"].iloc[0] / 2)
+        prior, level = self.posteriors[0].prior, self.summary["level"].iloc[0]
+        half = ndtri(0.5 + level / 2)
         values, means, sds = prior.at_scores(np.outer(_SCORES, np.ones(len(prior)))), [], []
         for name, own in zip(prior.names, values.T, strict=True):
             rows = self.pooled[self.pooled["quantity"] == name]
             ends = rows[["pooled", "pooled_low", "pooled_high"]].to_numpy().T
+            if rows.empty:  # the moves leave its size open, so people's own values serve as well
+                draws = [each.quantity(name, each.points) for each in self.posteriors]
+                ends = np.quantile(draws, median_and_ends(level), axis=1)
             median, low, high = np.interp(ends, own, _SCORES)
             means.append(median.mean())
             # Pooling shrinks people together. What it takes from their spread is in the intervals.
@@ -62,6 +67,8 @@ class Pilot:
 
     def precision(self, measure: str) -> Precision:
         found = _only(self.summary, "quantity", measure).iloc[0]
+        if pd.isna(found["sd"]):
+            raise PlyfitError(f"the pilot gives no spread of {measure}: {found['note']}")
         if found["note"]:
             logger.warning("The pilot's spread of %s: %s.", measure, found["note"])
         sd, low, high = (

@@ -203,7 +203,7 @@ def _average(results: Results, name: str) -> str:
     """The population's mean, or else that of people's own estimates, and never both."""
     model, label = results.models[0].name, label_of(name)
     rows = results.population[results.population["quantity"] == name]
-    rows = rows[~rows["model"].isin(results.unconverged)]
+    rows = rows[~rows["model"].isin(results.unconverged)].dropna(subset="mean")
     rows, units, intervals = (
         table[table["model"] == model]
         for table in (rows, results.participants.dropna(subset=name), results.intervals)

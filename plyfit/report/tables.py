@@ -251,6 +251,8 @@ def parameters(results: Results, model: Model) -> Table:
         "quartiles": "Quartiles",
         "at_bounds": "Fits at a bound",
     }
+    if model.name in results.population["model"].values:  # which has the one number of each
+        del headers["median"], headers["quartiles"]
     return text_table(pd.DataFrame(rows), headers, "quartiles")
 
 
