@@ -1,4 +1,4 @@
-"""Sampling the model: a pilot run on each unit's surrogate, which is then refitted and checked."""
+"""Sampling the model: on each unit's surrogate, which is checked and refitted where the draws lie."""
 
 from collections.abc import Sequence
 from dataclasses import replace
