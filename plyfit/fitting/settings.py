@@ -10,7 +10,7 @@ from plyfit.fitting.space import Space
 from plyfit.likelihood.recipe import Recipe, is_too_slow
 from plyfit.models.model import Model
 from plyfit.models.parameters import Range
-from plyfit.models.priors import DEFAULT_PRIOR
+from plyfit.models.priors import DEFAULT_PRIOR, NARROW_PRIOR
 from plyfit.results.fits import RESERVED
 from plyfit.results.migrations import current_fit_settings
 from plyfit.settings import Settings
@@ -67,7 +67,7 @@ class FitSettings(Settings):
     """Parameters to hold at a value. With all of them frozen, a fit only scores."""
     prior: dict[str, Range] = DEFAULT_PRIOR
     """[low, high], holding 95% of a parameter's prior. Others get a flat one; `false`: all do.
-    PyBADS does the fitting if any is flat."""
+    PyBADS does the fitting if any is flat. `narrow` is a table that suits the published fits."""
     no_prior_for: tuple[str, ...] = ()
     """Experiments to fit without the prior, such as those that it comes from."""
 
@@ -81,7 +81,7 @@ class FitSettings(Settings):
     def _switch(cls, given: Any) -> Any:
         if isinstance(given, bool):
             return DEFAULT_PRIOR if given else {}
-        return given
+        return NARROW_PRIOR if given == "narrow" else given
 
     @field_validator("bounds", "prior")
     @classmethod
@@ -97,8 +97,11 @@ class FitSettings(Settings):
     def for_model(self, model: Model) -> Self:
         """These settings for `model`: its own prior by default, and its parameters only."""
         given = {key: getattr(self, key) for key in _BY_PARAMETER}
-        if self.prior == DEFAULT_PRIOR:
-            given["prior"] = model.prior
+        if self.prior in (DEFAULT_PRIOR, NARROW_PRIOR):
+            given["prior"] = {
+                name: self.prior[name] if span == DEFAULT_PRIOR.get(name) else span
+                for name, span in model.prior.items()
+            }
         elif self.prior:
             given["prior"] = {each.name: each.prior() for each in model.effects} | self.prior
         own = {

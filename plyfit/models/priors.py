@@ -1,12 +1,26 @@
-"""The prior that a model has unless it declares another.
+"""The prior that a model has unless it declares another, and a narrow one.
 
 For each parameter, a prior gives the interval that holds 95% of it, before bounds cut it off.
-docs/method.md gives its source.
+docs/method.md gives the source of the first, and docs/fitting.md the risk of the second.
 """
 
 from collections.abc import Mapping
 
 from plyfit.models.parameters import Range
+
+NARROW_PRIOR: dict[str, Range] = {
+    "pruning_threshold": (1.0, 17.0),
+    "stopping_prob": (0.00015, 0.086),
+    "feature_drop": (-0.082, 0.48),
+    "lapse_rate": (0.0057, 0.07),
+    "passive_scale": (0.35, 2.7),
+    "center_weight": (-0.058, 1.6),
+    "w_two_connected": (0.44, 1.6),
+    "w_two_unconnected": (-0.16, 0.78),
+    "w_three": (0.33, 6.3),
+    "w_four": (3.4, 27.0),
+}
+"""From the published fits of the learning and time-pressure experiments."""
 
 DEFAULT_PRIOR: dict[str, Range] = {
     "pruning_threshold": (0.25, 30.0),

@@ -50,7 +50,7 @@ def test_pybads_comes_close_where_an_optimiser_is_needed(moves, exact_model, set
     ("given", "is_sampled"),
     [
         ({}, True),
-        ({"preset": "thorough"}, True),
+        ({"preset": "thorough", "prior": "narrow"}, True),
         ({"frozen": {"w_four": 9}, "bounds": {"w_three": (1, 5)}}, True),
         ({"preset": "bads"}, False),
         ({"start": {"w_four": 9}}, False),

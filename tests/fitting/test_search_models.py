@@ -18,6 +18,7 @@ from plyfit.fitting import (
 from plyfit.games.board import CONNECT_FOUR
 from plyfit.likelihood.observed import Observed
 from plyfit.models import all_models, get_model
+from plyfit.models.priors import NARROW_PRIOR
 from plyfit.players import find_model
 
 slow = partial(pytest.param, marks=pytest.mark.slow)
@@ -94,6 +95,16 @@ def test_connect_four_can_be_fitted(random_moves):
 @pytest.fixture(scope="module")
 def published(reference_dir):
     return read_fits(reference_dir / "paper" / "fits" / "model_fits_main_model.csv")
+
+
+def test_the_narrow_prior_comes_from_the_learning_and_time_pressure_fits(published):
+    fits = published[published["experiment"].isin(["learning", "time pressure"])]
+    for parameter in MAIN.parameters:
+        there, back = (np.log, np.exp) if parameter.scale == "log" else (np.array, np.array)
+        low, median, high = np.quantile(there(fits[parameter.name]), [0.16, 0.5, 0.84])
+        reach = 1.96 * np.sqrt(2) * (high - low) / 2
+        interval = back([median - reach, median + reach])
+        assert NARROW_PRIOR[parameter.name] == pytest.approx(interval, rel=0.05)
 
 
 @pytest.mark.slow
