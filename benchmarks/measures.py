@@ -23,23 +23,23 @@ from plyfit.models import get_model
 MAIN, MEASURES = get_model("main"), ["best_move_rate", "foresight", "planning_depth"]
 PRIOR = FitSettings().space(MAIN).prior
 RELEASED = {
-    "pruning_threshold": [(0.5, 24.0), (1.0, 17.0)],
-    "stopping_prob": [(0.0003, 0.3), (0.00015, 0.086)],
-    "feature_drop": [(-0.15, 0.55), (-0.082, 0.48)],
-    "lapse_rate": [(0.005, 0.4), (0.0057, 0.07)],
-    "passive_scale": [(0.25, 4.0), (0.35, 2.7)],
-    "center_weight": [(-0.14, 1.6), (-0.058, 1.6)],
-    "w_two_connected": [(0.2, 1.8), (0.44, 1.6)],
-    "w_two_unconnected": [(-0.63, 1.2), (-0.16, 0.78)],
-    "w_three": [(0.0, 6.8), (0.33, 6.3)],
-    "w_four": [(0.0, 30.0), (3.4, 27.0)],
+    "pruning_threshold": (0.5, 24.0),
+    "stopping_prob": (0.0003, 0.3),
+    "feature_drop": (-0.15, 0.55),
+    "lapse_rate": (0.005, 0.4),
+    "passive_scale": (0.25, 4.0),
+    "center_weight": (-0.14, 1.6),
+    "w_two_connected": (0.2, 1.8),
+    "w_two_unconnected": (-0.63, 1.2),
+    "w_three": (0.0, 6.8),
+    "w_four": (0.0, 30.0),
 }
-"""The default prior of release 8cb6b29, and its narrow one."""
+"""The default prior of release 8cb6b29."""
 PRIORS = {
     "default": FitSettings(),
     "wider": FitSettings(prior=replace(PRIOR, sd=2 * PRIOR.sd).spans),
-    "released": FitSettings(prior={name: both[0] for name, both in RELEASED.items()}),
-    "narrow": FitSettings(prior={name: both[1] for name, both in RELEASED.items()}),
+    "released": FitSettings(prior=RELEASED),
+    "narrow": FitSettings(prior="narrow"),
 }
 SIMULATED, FITTED, MOVES = 200, 24, 240
 
