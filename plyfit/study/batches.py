@@ -100,7 +100,8 @@ class Batches:
 
     def _deal(self, stage: str, model: str) -> dict[str, list[Task]]:
         units = list(self._units(stage))
-        size = min(max(math.isqrt(len(units)), FEWEST_UNITS), MOST_UNITS)
+        full = min(max(math.isqrt(len(units)), FEWEST_UNITS), MOST_UNITS)
+        size = math.ceil(len(units) / max(1, math.ceil(len(units) / full)))
         batches: list[list[Task]] = []
         total = math.inf
         for unit in units:

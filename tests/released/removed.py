@@ -2,6 +2,8 @@
 
 EMPTY = {
     "comparisons": "note",
+    "pooled_effects": "note",
+    "share/fits": "at_bounds",
     "departures": "gain low high p p_adjusted rank",
     "*participants": "heuristic_quality heuristic_quality_fixed_scale time_nll",
 }
@@ -23,7 +25,7 @@ REMOVED: dict[str, list[str]] = {
     "Posterior.centre": ["* lacks centre", "*Posterior: centre is gone"],
     "Posterior.spread": ["* lacks spread", "*Posterior: spread is gone"],
     **{
-        name: [f"results/{table}.parquet lacks {name}" for table in ("pooled_effects", "artefacts")]
+        name: [f"results/{table}.* lacks {name}" for table in ("pooled_effects", "artefacts")]
         for name in ("df", "omnibus_f", "omnibus_df2")
     },
     "Posterior": ["plyfit.fitting:Posterior: the position of *"],

@@ -96,7 +96,7 @@ def test_short_fits_are_dealt_into_batches_in_the_order_of_the_units(lab):
     lab.save(lab.moves_of(ids := [*"abcdefghij"]))
     plan, jobs = lab.batches("fit", "no_tree")
     dealt = [[unit.name for unit in plan.units(job)] for job in jobs]
-    assert dealt == [ids[:8], ids[8:]]
+    assert dealt == [ids[:5], ids[5:]]
     assert lab.names("fit", "no_tree") == [path.stem for path in lab.plan().fit_files("no_tree")]
 
 
