@@ -22,6 +22,8 @@ from plyfit.seeds import derive_seed
 
 SOME_DRAWS = 500
 """What is costly to work out, and is no finding of its own, takes only about so many draws."""
+POINTS = "(points)"
+"""Among the names of quantities, it asks for the points themselves."""
 _SIMULATED, _COPIES = 2400, (16, 48)
 """A draw's study is simulated so often that it has about so many units, within these limits."""
 
@@ -103,8 +105,11 @@ class Population:
 
     def values(self, points: Floats, names: Collection[str]) -> dict[str, Floats]:
         """Parameters and measures at points, which have their coordinates on the last axis."""
-        found = self.typical.quantities(names, points.reshape(-1, points.shape[-1]))
-        return {name: each.reshape(points.shape[:-1]) for name, each in found.items()}
+        found = self.typical.quantities(
+            [name for name in names if name != POINTS], points.reshape(-1, points.shape[-1])
+        )
+        found = {name: each.reshape(points.shape[:-1]) for name, each in found.items()}
+        return found | ({POINTS: points} if POINTS in names else {})
 
     def generator(self, *labels: str | int) -> np.random.Generator:
         return np.random.default_rng(derive_seed(self.seed, "population", *labels))

@@ -9,10 +9,10 @@ import numpy as np
 
 from plyfit.models.policy import Floats
 from plyfit.population import diagnostics
-from plyfit.population.draws import Population
+from plyfit.population.draws import POINTS, Population
 from plyfit.population.model import STOPPING
 from plyfit.population.projection import Fit, Projection
-from plyfit.results.measures import SEARCH
+from plyfit.results.measures import PLAY, SEARCH
 
 if TYPE_CHECKING:
     from plyfit.population.sampler import Sampler
@@ -59,7 +59,7 @@ def _fits(
 ) -> list[list[Fit]]:
     if not estimands:
         return []
-    names = {name for each in estimands for name in each.quantities}
+    names = {POINTS}.union(*(each.quantities for each in estimands))
     found: dict[Projection, list[Fit]] = {p: [] for each in estimands for p in each.projections}
     counted = population.assumed.counted
     for place, values in zip(population.places(most), population.studies(names, most), strict=True):
@@ -115,7 +115,7 @@ def repeat(estimands: Sequence[Estimand], sampler: "Sampler") -> None:
 
     if estimands:
         again("wider_prior", estimands, sampler.repeated(width=WIDER * population.assumed.width))
-    searched = [each for each in estimands if each.quantities & {STOPPING, *SEARCH}]
+    searched = [each for each in estimands if each.quantities & {STOPPING, *SEARCH, *PLAY}]
     if searched and (floor := _higher_floor(population)) is not None:
         again("other_floor", searched, sampler.repeated(floor=floor))
     for estimand in (each for each in estimands if any(map(_is_clear, each.rows))):
@@ -165,7 +165,7 @@ def _influence(estimand: Estimand, sampler: "Sampler") -> Floats:
     measuring those widens the posterior (Louis, 1982).
     """
     population = sampler.population
-    values = population.values(sampler.own[0][::2], estimand.quantities)
+    values = population.values(sampler.own[0][::2], {POINTS, *estimand.quantities})
     shifts = []
     for draw in range(len(next(iter(values.values())))):
         own = {name: each[[draw]] for name, each in values.items()}

@@ -12,6 +12,7 @@ import pandas as pd
 
 from plyfit.formula import Formula, Variable
 from plyfit.models.policy import Floats
+from plyfit.population.draws import POINTS
 from plyfit.population.predictors import Split
 from plyfit.stats import remarks
 from plyfit.stats.design import Contrast, Untestable, design_of, outcome_values
@@ -66,7 +67,7 @@ class Projection:
         self._places = table.index.get_indexer(self.split.rows)
         everyone = People(person_numbers(table))
         self._person, self.people = everyone.of_row[self._places], everyone.count
-        self._copies: dict[int, tuple[Floats, Floats, Floats]] = {}
+        self._copies: dict[int, tuple[Floats, ...]] = {}
         count = self.split.people.count
         between = sum(each.design != "within" for each in self.split.columns)
         self.df = max(count - 1 - between, 1)
@@ -74,7 +75,7 @@ class Projection:
     def fit(self, values: Mapping[str, Floats], counted: Floats) -> Fit:
         """`values` are copies × units. `counted` is 0 for a person who is left out."""
         copies = len(next(iter(values.values()))) if self.quantities else 1
-        design, factors, scales = self._design(values, copies)
+        design, factors, scales, stretches = self._design(values, copies)
         outcome = self._values(self.outcome, values, copies)
         weights = np.tile(counted[self._person], copies)
         for _ in range(_ROBUST_STEPS if self._method == "robust" else 1):
@@ -88,17 +89,19 @@ class Projection:
         scores = np.zeros((self.people, len(coefficients)))
         by_unit = (weighted * residuals).reshape(len(coefficients), copies, -1).sum(axis=1)
         np.add.at(scores, self._person, by_unit.T)
-        standardised = factors / outcome.std()
+        standardised = factors * stretches / outcome.std()
         if self._method == "rank":  # a slope of ranks means little until it is standardised
             is_slope = [not each.contrast.is_difference for each in self.split.columns]
             units = np.where(is_slope, standardised, 1)
             scales, standardised = scales / units, standardised / units
+        own_sd = 1 / np.sqrt(inverse.diagonal()[1:] * len(outcome))
+        unexplained = residuals.var() - (coefficients[1:] * own_sd) ** 2 @ (stretches**2 - 1)
         return Fit(
             coefficients[1:] / scales,
             (scores @ inverse)[:, 1:] / scales,
             standardised,
-            residuals.std(),
-            scales / np.sqrt(inverse.diagonal()[1:] * len(outcome)),
+            np.sqrt(max(unexplained, 1e-6 * residuals.var())),
+            scales * own_sd * stretches,
         )
 
     def widening(self) -> Floats:
@@ -135,13 +138,18 @@ class Projection:
         student = np.sqrt(self.split.people.count / (terms[: self.df] ** 2).sum())
         return fit.coefficients + student * weights @ fit.influence
 
-    def _design(self, values: Mapping[str, Floats], copies: int) -> tuple[Floats, Floats, Floats]:
-        """The design in SDs, with an intercept; each column's factors' SDs multiplied; its SD."""
+    def _design(self, values: Mapping[str, Floats], copies: int) -> tuple[Floats, ...]:
+        """The design in SDs, with an intercept; each column's factors' SDs multiplied; its SD; and
+        the SD of its fitted predictor over that of the part which stands for it."""
         if self._fitted or copies not in self._copies:
             data = self.split.design.data
             data = data.iloc[np.tile(np.arange(len(data)), copies)].reset_index(drop=True)
+            stretch = {}
             for each in self._fitted:
-                data[each] = self._values(each, values, copies)
+                data[each] = found = self._values(each, values, copies)
+                if self.outcome.column not in self.quantities:
+                    data[each] = part = _linear_part(found, values[POINTS][:, self._places])
+                    stretch[each] = found.std() / part.std()
             if self._method == "rank":
                 data = data.apply(lambda x: x if x.dtype == "category" else x.rank() / copies)
             person = self._person + self.people * np.arange(copies)[:, None]
@@ -150,7 +158,11 @@ class Projection:
             scales = matrix.std(axis=0)
             factors = [np.prod([*map(np.std, design.factors[c.place])]) for c in self.split.columns]
             whole = np.c_[np.ones(len(matrix)), (matrix - matrix.mean(axis=0)) / scales]
-            self._copies[copies] = whole, np.array(factors), scales
+            stretches = [
+                np.prod([stretch.get(each, 1.0) for each in c.contrast.variables])
+                for c in self.split.columns
+            ]
+            self._copies[copies] = whole, np.array(factors), scales, np.array(stretches)
         return self._copies[copies]
 
     def _values(self, variable: Variable, values: Mapping[str, Floats], copies: int) -> Floats:
@@ -160,6 +172,17 @@ class Projection:
             found = values[variable.column][:, self._places].ravel()
             found = self.transformed(variable, found, found)
         return pd.Series(found).rank().to_numpy() / copies if self._method == "rank" else found
+
+
+def _linear_part(values: Floats, points: Floats) -> Floats:
+    """The first stage of two-stage least squares, with the points as instruments.
+
+    The model relates an observed outcome to people's points by straight lines. What is curved in a
+    fitted predictor would count as noise, and flatten its slope.
+    """
+    flat = points.reshape(len(values), -1)
+    centred = flat - flat.mean(axis=0)
+    return values.mean() + centred @ np.linalg.lstsq(centred.T @ centred, values @ centred)[0]
 
 
 def _check(

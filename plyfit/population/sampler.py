@@ -1,4 +1,4 @@
-"""Sampling the model: on each unit's surrogate, which is checked and refitted where the draws lie."""
+"""Sampling the model on surrogates, which are checked and refitted where the draws lie."""
 
 from collections.abc import Sequence
 from dataclasses import replace

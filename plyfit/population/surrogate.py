@@ -12,6 +12,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 import optax
 
+from plyfit.fitting.importance import importance_sample
 from plyfit.fitting.posterior import Posterior
 from plyfit.likelihood.autodiff import jax, jnp
 from plyfit.models.policy import Floats
@@ -20,6 +21,7 @@ from plyfit.population.model import search_axes, without_planning
 _HIDDEN, _POINTS = 32, 2048
 _STEPS, _BATCHES, _BATCH, _RATE = 3000, 64, 128, 0.03
 MOST_POINTS = _BATCHES * _BATCH * 3 // 4
+_WIDER, _ESS = 2.0, 50
 _NEAR_THE_PEAK = 6.0
 """In nats. Further down, only the relative error counts."""
 
@@ -67,6 +69,9 @@ class Surrogate:
             points[1::16] += (
                 (rng.standard_normal((_POINTS // 16, size)) - points[1::16]) @ search.T @ search
             )
+            if len(search):
+                others = around(_if_not_planning(posterior, search, rng), _POINTS // 2, rng)
+                points = np.vstack([points, others])
             values, scale = exact(posterior, points), np.linalg.inv(_root(points)).T
             whitening = np.block([[scale, np.zeros((size, 1))], [-points.mean(axis=0) @ scale, 1]])
             start = Network(
@@ -76,7 +81,7 @@ class Surrogate:
                 np.zeros(()),
             )
             fresh = cls(start, whitening, points[:0], values[:0], values.max())
-            _FITTED[posterior] = fresh._trained(points, values, np.arange(_POINTS), 1)
+            _FITTED[posterior] = fresh._trained(points, values, rng.permutation(len(points)), 1)
         return _FITTED[posterior]
 
     @property
@@ -113,6 +118,18 @@ _FITTED: WeakKeyDictionary[Posterior, Any] = WeakKeyDictionary()
 def exact(posterior: Posterior, points: Floats) -> Floats:
     """What a surrogate stands for."""
     return posterior.log_probabilities(points).sum(axis=1, dtype=float)
+
+
+def _if_not_planning(posterior: Posterior, search: Floats, rng: np.random.Generator) -> Floats:
+    """Draws given a short search. Extreme weights can stand in for planning, and heavy tails let a
+    person have them, so the prior of the other parameters is widened."""
+
+    def placed(scores: Floats) -> Floats:
+        return without_planning(_WIDER * scores.T, search @ scores.T, search).T
+
+    size = len(posterior.prior)
+    found = importance_sample(lambda scores: exact(posterior, placed(scores)), size, _ESS, rng)
+    return placed(found.resampled(_POINTS, rng))
 
 
 def around(
