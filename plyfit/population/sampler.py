@@ -121,8 +121,8 @@ class Sampler:
         """Each unit's points at `SOME_DRAWS`, and its surrogate's error there."""
         points, shares, errors = self._check
         plans = self.population.generator("plans").random(shares.shape[1:]) < np.exp(shares[0])
-        errors = np.where(plans, *errors)
-        return np.where(plans[..., None], *points), errors - errors.mean(axis=0)
+        errors = np.where(plans, errors[0], errors[1])
+        return np.where(plans[..., None], points[0], points[1]), errors - errors.mean(axis=0)
 
     @property
     def rough_units(self) -> int:

@@ -53,7 +53,7 @@ def population_rows(
             names, np.transpose(found[experiment]), strict=True
         ):
             about = {"model": table["model"].iloc[0], "experiment": experiment, "quantity": name}
-            ends = dict(zip(("mean", "low", "high"), interval(means, level), strict=True))
+            ends: Row = dict(zip(("mean", "low", "high"), interval(means, level), strict=True))
             ends["p"] = p_of(means) if name in prior.names[prior.bounds[0] < 0] else np.nan
             ends |= with_ends("sd", sds, level) | diagnostics(means, population.chains)
             _, low, high = interval(population.typical.from_the_prior(name))

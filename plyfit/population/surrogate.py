@@ -11,6 +11,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 import optax
+from scipy.special import chdtri
 
 from plyfit.fitting.importance import importance_sample
 from plyfit.fitting.posterior import Posterior
@@ -22,6 +23,8 @@ _HIDDEN, _POINTS = 32, 2048
 _STEPS, _BATCHES, _BATCH, _RATE = 3000, 64, 128, 0.03
 MOST_POINTS = _BATCHES * _BATCH * 3 // 4
 _WIDER, _ESS = 2.0, 50
+_BEYOND = 0.001
+"""The share of the prior that lies outside its bulk."""
 _NEAR_THE_PEAK = 6.0
 """In nats. Further down, only the relative error counts."""
 
@@ -113,10 +116,26 @@ class Surrogate:
 
 
 _FITTED: WeakKeyDictionary[Posterior, Any] = WeakKeyDictionary()
+_TRUSTED: WeakKeyDictionary[Posterior, tuple[float, float]] = WeakKeyDictionary()
 
 
 def exact(posterior: Posterior, points: Floats) -> Floats:
-    """What a surrogate stands for."""
+    """What a surrogate stands for: the learnt log-likelihood, as far as it can be trusted.
+
+    Far outside the prior the network can promise tens of nats that the engine does not give, and
+    heavy tails would let a person collect them. So no point fits better than the unit's own best
+    draw, and beyond both the prior's bulk and those draws, the prior's own decline applies.
+    """
+    if posterior not in _TRUSTED:
+        own = posterior.points
+        reach = max(chdtri(own.shape[1], _BEYOND), (own**2).sum(axis=1).max())
+        _TRUSTED[posterior] = _learnt(posterior, own).max(), reach
+    best, reach = _TRUSTED[posterior]
+    excess = ((points**2).sum(axis=1) - reach).clip(0)
+    return np.minimum(_learnt(posterior, points), best) - excess / 2
+
+
+def _learnt(posterior: Posterior, points: Floats) -> Floats:
     return posterior.log_probabilities(points).sum(axis=1, dtype=float)
 
 
