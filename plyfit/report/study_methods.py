@@ -86,7 +86,8 @@ def describe_sampling(results: Results) -> Iterator[str]:
     yield (
         "The hierarchical model was sampled by Hamiltonian Monte Carlo in NumPyro (Phan et al., "
         "2019), on a surrogate of each participant's log-likelihood that was refitted during "
-        "warm-up."
+        "warm-up. That likelihood was capped at the participant's own best draw, and discounted "
+        "far outside the prior."
     )
     for _, each in pooled.iterrows():
         yield (

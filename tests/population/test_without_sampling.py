@@ -9,6 +9,7 @@ from plyfit.analysis import estimate_effects
 from plyfit.errors import PlyfitError
 from plyfit.formula import parse_formula
 from plyfit.population.diagnostics import p_of
+from plyfit.population.draws import POINTS
 from plyfit.population.estimands import note_failure
 from plyfit.population.mediation import AS_EXACT
 from plyfit.population.predictors import Block, Predictors
@@ -67,7 +68,8 @@ def on_true_values(table, text, method="least_squares"):
     """The coefficients of a projection whose simulated people are the table's."""
     formula = parse_formula(text)
     projection = Projection(table, table.index, formula.outcomes[0], formula, X, method)
-    fit = projection.fit({"x": table["x"].to_numpy()[None]}, np.ones(projection.people))
+    x = table["x"].to_numpy()[None]
+    fit = projection.fit({"x": x, POINTS: x[..., None]}, np.ones(projection.people))
     pairs = zip(projection.split.columns, fit.coefficients, strict=True)
     return {(each.contrast.term, each.design): value for each, value in pairs if each.design}
 
@@ -190,3 +192,16 @@ def test_a_path_names_different_columns(text):
 def test_a_negligible_range_names_an_outcome():
     with pytest.raises(ValueError, match="Did you mean 'planning_depth'"):
         Comparison(formula="planning_depth ~ age", negligible={"planing_depth": 1})
+
+
+def test_what_is_curved_in_a_fitted_predictor_does_not_flatten_its_slope():
+    """The model ties Elo only to the straight part of x, which has half of its variance."""
+    z = stats.norm.ppf((np.arange(400) + 0.5) / 400)
+    x = z + (z**2 - (z**2).mean()) * z.std() / (z**2).std()
+    table = people(x=x, elo=20 * z + np.resize([40, -40, -40, 40], 400))
+    formula = parse_formula("elo ~ x")
+    projection = Projection(table, table.index, formula.outcomes[0], formula, X)
+    fit = projection.fit({"x": x[None], POINTS: z[None, :, None]}, np.ones(400))
+    assert fit.coefficients == pytest.approx([20], rel=0.02)
+    assert fit.standardised == pytest.approx([x.std() / table["elo"].std(ddof=0)])
+    assert fit.residual_sd == pytest.approx((table["elo"].var() - 400 * x.var()) ** 0.5, rel=0.02)
