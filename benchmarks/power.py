@@ -37,7 +37,7 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--studies", type=int, default=80)
+    parser.add_argument("--studies", type=int, default=50)
     arguments = parser.parse_args()
     bank, count = Bank(arguments.folder), arguments.studies
     for measure, people in DESIGNS.items():

@@ -102,8 +102,8 @@ def play_tournament(
     with ExitStack() as stack:
         results: Iterable[list[Record]] = map(play, pairs)
         if (workers := min(threads, len(pairs))) > 1:
-            pool = get_context("spawn").Pool(workers, _prepare_worker)
-            results = stack.enter_context(pool).imap(play, pairs)
+            pool = get_context("spawn").Pool(workers, _leave_interrupts_to_the_parent)
+            results = stack.enter_context(pool).imap(partial(_unwinding, play), pairs)
         for done, series in enumerate(results, 1):
             records += series
             if progress:
@@ -125,10 +125,18 @@ def _check(game: str, players: Mapping[str, str], models_file: str | Path | None
             pass
 
 
-def _prepare_worker() -> None:
-    """Leave Ctrl-C to the parent. When it ends the pool, unwind, so that strategies end too."""
+def _leave_interrupts_to_the_parent() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+
+def _unwinding(play: Callable[..., list[Record]], pair: Mapping[str, str]) -> list[Record]:
+    """If the pool ends during a game, unwind, so that strategies end too."""
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    try:
+        return play(pair)
+    finally:
+        # A worker that is about to wait for work could miss a handler's turn, and wait for ever.
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
 
 
 def _play_pair(
