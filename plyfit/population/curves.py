@@ -25,9 +25,10 @@ def curve_rows(population: Population, projections: Sequence[Projection]) -> Ite
     """For several fitted outcomes on the same observed predictors."""
     rows, formula = projections[0].split.rows, projections[0].formula
     table, names = population.table.loc[rows], [each.outcome.column for each in projections]
-    (as_they_are,) = imagined(population.table, population.units, rows, formula, [{}])
-    is_scaled = any(each.outcome.function == "scale" for each in projections)
-    whole = people_like(population, as_they_are, names) if is_scaled else None
+    whole = None
+    if any(each.outcome.function == "scale" for each in projections):
+        (as_they_are,) = imagined(population.table, population.units, rows, formula, [{}])
+        whole = people_like(population, as_they_are, names)
     for variable in {each.column: each for each in formula.predictors}.values():
         partners = (other for term in formula.terms if variable in term for other in term)
         by = next((p for p in partners if p != variable and _levels(table, p) is not None), None)

@@ -84,7 +84,7 @@ class Placing:
                 found = about | {"quantity": name}
                 try:
                     if refusal or name not in known:
-                        raise Untestable(refusal or f"this study gives no posterior of {name}")
+                        raise Untestable(refusal or f"this study gives no pooled value of {name}")
                     if moves[row] < FEWEST_MOVES:
                         few = counted(moves[row], "move")
                         raise Untestable(f"it takes {FEWEST_MOVES} moves, and there are only {few}")

@@ -104,9 +104,8 @@ class Sampler:
         before = self.population.draws
         self._chains, draws = self._chains.run(self._data(), self._rng, self._blocks)
         draws |= {name: np.concatenate([before[name], draws[name]], axis=1) for name in before}
-        self.population = replace(self.population, draws=draws)
         self.divergences += self._chains.divergences
-        self.__dict__.pop("_check", None)
+        self._keep(draws)
 
     def repeated(self, **changes: Any) -> Population:
         """A shorter sample under other `Assumptions`."""
@@ -158,8 +157,11 @@ class Sampler:
 
     def _warm_up(self) -> None:
         self._chains, draws = self._chains.run(self._data(), self._rng, warm_up=True)
-        self.population = replace(self.population, draws=draws)
         self.warm_up += BLOCK
+        self._keep(draws)
+
+    def _keep(self, draws: dict[str, Floats]) -> None:
+        self.population = replace(self.population, draws=draws)
         self.__dict__.pop("_check", None)
 
     def _data(self, assumed: Assumptions | None = None) -> Data:

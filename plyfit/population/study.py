@@ -211,6 +211,15 @@ class _Scope:
             if extensions == _MOST_EXTENSIONS or has_converged(estimands, population, draws):
                 break
             sampler.extend()
+        if not described:
+            asked = [name for name in fitted if any(name in each.quantities for each in estimands)]
+            population = population_rows(sampler, asked, level)[0]
+        unbounded = {row["quantity"]: row["note"] for row in population if "mean" not in row}
+        for task in self.tasks:
+            for name in sorted(task.columns & unbounded.keys()):
+                task.refuse(f"of {name}, {unbounded[name]}")
+        estimands = [each for task in self.tasks for each in task.estimands]
+        sized = [name for name in fitted if name not in unbounded]
         if REPEATS in wanted:
             repeat(estimands, sampler)
             if rough := sampler.rough_units:
@@ -218,19 +227,19 @@ class _Scope:
                     row["note"] = "; ".join(
                         filter(None, [row["note"], f"{ROUGH} {counted(rough, 'unit')}"])
                     )
-            yield from self._beside_the_effects(sampler)
+            yield from self._beside_the_effects(sampler, sized)
         for place, (placing, refusal) in self._placings.items():
-            rows = placing.rows(sampler, fitted, level, refusal)
+            rows = placing.rows(sampler, sized, level, refusal)
             yield "norms", [{"norms": place} | row for row in rows]
         if DESCRIPTION in wanted:
             yield from (("population", population), ("sessions", sessions))
             yield "sampling", [sampling_row(sampler, self._predictors)]
-            unbounded = {row["quantity"] for row in population if "mean" not in row}
-            sized = [name for name in fitted if name not in unbounded]
             yield "people", pooled_people(sampler, sized, level).to_dict("records")
             yield "without_effects", values_without_effects(sampler.population).to_dict("records")
 
-    def _beside_the_effects(self, sampler: "Sampler") -> Iterator[tuple[str, list[Row]]]:
+    def _beside_the_effects(
+        self, sampler: "Sampler", sized: list[str]
+    ) -> Iterator[tuple[str, list[Row]]]:
         """For each comparison on observed predictors, its curves and its other parameters."""
         by_comparison: dict[int, list[_Task]] = defaultdict(list)
         for task in self.tasks:
@@ -246,7 +255,7 @@ class _Scope:
             rivals = [
                 effects_on(Variable(name), formula, comparison, self._table, self._fitted)
                 for name in self._posteriors[0].prior.names.tolist()
-                if name not in asked and name in self._table
+                if name in sized and name not in asked and name in self._table
             ]
             estimate([each for own in rivals for each in own], sampler.population, SOME_DRAWS)
             found = (row for own in rivals for row in finished_rows(own, comparison))

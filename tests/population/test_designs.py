@@ -159,3 +159,16 @@ def test_norms_are_the_groups_other_people_or_a_reason(study_of, unrelated):
     assert not any("<b>" in name + page for name, page in pages.items())
     with pytest.raises(PlyfitError, match="Did you mean 'well'"):
         study.pooled(norms=[{"group": {"group": "wel"}}])
+
+
+def test_what_the_moves_only_tilt_gets_no_number_and_no_effect(study_of, unrelated):
+    own, error = unrelated(2, age := np.linspace(20, 30, 80))
+    true = np.c_[0.2 * (age - 25) + 0.3 * own, np.full(80, 4.0)]
+    study = study_of(true, np.diag([4, 0.4]), np.c_[error, own], age=age)
+    found = study.pooled(comparisons=[{"formula": "x ~ age"}, {"formula": "y ~ age"}])
+    sized, tilted = found["pooled_effects"].to_dict("records")
+    assert sized["estimate"] == pytest.approx(0.2, abs=0.03)
+    assert np.isnan(tilted["estimate"]) and "only that this is high" in tilted["note"]
+    assert found["population"]["mean"].isna().tolist() == [False, True]
+    assert {*found["people"]["quantity"], *found["curves"]["outcome"]} == {"x"}
+    assert found["rivals"].empty
