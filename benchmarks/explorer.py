@@ -104,6 +104,7 @@ def main() -> None:
                     executable_path=shutil.which("chromium"), args=OFFLINE
                 )
                 times = measure(browser.new_page(), server.stdout.readline().strip(), repeats)
+                browser.close()
         finally:
             server.terminate()
     print("input   wall ms  slowest  CPU ms  searches alone  CPU ratio   (medians)")
