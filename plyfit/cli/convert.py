@@ -12,7 +12,7 @@ from plyfit.data import export, read_moves
 from plyfit.data.context import RepeatedRows, TimeUnit
 from plyfit.errors import PlyfitError
 from plyfit.games.board import Board
-from plyfit.io.storage import atomic_path
+from plyfit.io.storage import write_file
 
 TimeUnitOption = Annotated[
     TimeUnit | None,
@@ -114,5 +114,4 @@ def command(
         sys.stdout.buffer.write(text)
         sys.stdout.buffer.flush()
     else:
-        with atomic_path(output) as partial:
-            partial.write_bytes(text)
+        write_file(text, output)

@@ -13,7 +13,7 @@ import typer
 from plyfit.cli.options import Measure, PilotExperiment, PilotStudy
 from plyfit.errors import PlyfitError
 from plyfit.figures.style import save_figure
-from plyfit.io.storage import atomic_path
+from plyfit.io.storage import write_file
 from plyfit.power.figure import power_figure
 from plyfit.power.pilot import Pilot
 from plyfit.power.plan import FEWEST_PEOPLE, MOST_PEOPLE, Design, Plan
@@ -102,8 +102,7 @@ def command(
         ("power.csv", grid.round(4).to_csv(index=False)),
         ("power.txt", text + "\n"),
     ):
-        with atomic_path(out / name) as partial:
-            partial.write_text(content, encoding="utf-8")
+        write_file(content, out / name)
     save_figure(power_figure(plan, counts, lengths, target), out / "power.png", out / "power.pdf")
     logger.info("\nWrote %s, .png, .pdf and .txt", out / "power.csv")
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from plyfit.data import cells
-from plyfit.io.storage import atomic_path
+from plyfit.io.storage import write_file
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _PLAIN_NAME = re.compile(r"[a-z0-9]+(-[a-z0-9]+)*")
@@ -61,11 +61,14 @@ def guarded_csv(table: pd.DataFrame) -> str:
     return guarded.to_csv(index=False, lineterminator="\r\n")
 
 
+def spreadsheet_csv(table: pd.DataFrame) -> str:
+    text = guarded_csv(table)
+    return text if text.isascii() else f"\ufeff{text}"
+
+
 def write_csv(table: pd.DataFrame, path: str | Path) -> None:
     """Write CSV for a spreadsheet: an apostrophe goes before text that it would run as a formula.
 
     The file starts with a byte-order mark only if it needs one for Excel to show its accents.
     """
-    text = guarded_csv(table)
-    with atomic_path(path) as partial:
-        partial.write_bytes(text.encode("utf-8" if text.isascii() else "utf-8-sig"))
+    write_file(spreadsheet_csv(table), path)

@@ -1,7 +1,9 @@
 """The one module that loads the compiled engine, and what every call into it shares."""
 
+import math
 import os
 import threading
+import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from typing import Any, Protocol, TypeVar
@@ -55,21 +57,24 @@ def source_digest(part: str) -> str:
     return dict(entry.split("=") for entry in entries)[part]
 
 
-def run_interruptibly(calls: Sequence[Callable[[Any], T]]) -> list[T]:
+def run_interruptibly(calls: Sequence[Callable[[Any], T]], seconds: float = math.inf) -> list[T]:
     """Run each call on a thread of its own, passing it an `int *stop`, and return their results.
 
     Python sees Ctrl-C only between its own instructions, so the main thread waits here and, when
-    interrupted, raises the flag that the C code polls.
+    interrupted or after `seconds`, raises the flag that the C code polls.
     """
     stop = ffi.new("int *")
-    if len(calls) == 1 and threading.current_thread() is not threading.main_thread():
+    is_main = threading.current_thread() is threading.main_thread()
+    if len(calls) == 1 and seconds == math.inf and not is_main:
         return [calls[0](stop)]
+    deadline = time.monotonic() + seconds
     with ThreadPoolExecutor(max(len(calls), 1)) as pool:
         try:
             futures = [pool.submit(call, stop) for call in calls]
-            # An endless wait cannot be interrupted on Windows.
-            while wait(futures, timeout=0.2, return_when=FIRST_EXCEPTION).not_done:
-                if any(future.done() and future.exception() for future in futures):
+            # An endless wait cannot be interrupted on every system.
+            while (left := deadline - time.monotonic()) > 0:
+                done, running = wait(futures, min(left, 0.2), FIRST_EXCEPTION)
+                if not running or any(future.exception() for future in done):
                     break
         finally:
             stop[0] = 1

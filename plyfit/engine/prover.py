@@ -1,7 +1,7 @@
 """The C prover. Here, as in Allis's rules, White is the side that moves first."""
 
-import threading
-from typing import Any, Literal, NamedTuple, get_args
+from functools import partial
+from typing import Literal, NamedTuple, get_args
 
 from plyfit.engine.binding import Geometry, c_board, ffi, lib, run_interruptibly
 from plyfit.errors import PlyfitError
@@ -101,17 +101,8 @@ class NativeProver:
 
     def by_search(self, white: int, black: int, max_nodes: float, max_seconds: float) -> Search:
         """Search until there is a verdict or a limit is reached. The limits may be infinite."""
-
-        def search(stop: Any) -> Any:
-            timer = threading.Timer(max_seconds, stop.__setitem__, (0, 1))
-            if max_seconds < threading.TIMEOUT_MAX:
-                timer.start()
-            try:
-                nodes = int(min(max_nodes, _NO_LIMIT))
-                return lib.pf_prove_by_search(self._prover, white, black, nodes, stop)
-            finally:
-                timer.cancel()
-
-        (proof,) = run_interruptibly([search])
+        nodes = int(min(max_nodes, _NO_LIMIT))
+        search = partial(lib.pf_prove_by_search, self._prover, white, black, nodes)
+        (proof,) = run_interruptibly([search], max_seconds)
         phase = get_args(Phase)[proof.phase]
         return Search(_VERDICTS[proof.verdict], phase, proof.square, proof.nodes)

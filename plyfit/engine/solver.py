@@ -1,19 +1,12 @@
 """The exact solver."""
 
-import threading
+import math
 import time
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from plyfit.engine.binding import (
-    Geometry,
-    c_board,
-    chosen_kernel,
-    ffi,
-    lib,
-    run_interruptibly,
-)
+from plyfit.engine.binding import Geometry, c_board, chosen_kernel, ffi, lib, run_interruptibly
 from plyfit.errors import PlyfitError
 
 MAX_TABLE_MB = 262_144
@@ -28,12 +21,11 @@ class Budget:
     """What is left for searching: nodes, and time up to a deadline on the monotonic clock."""
 
     nodes: int = NO_NODE_LIMIT
-    deadline: float | None = None
+    deadline: float = math.inf
 
     @property
     def seconds(self) -> float:
-        left = threading.TIMEOUT_MAX if self.deadline is None else self.deadline - time.monotonic()
-        return min(left, threading.TIMEOUT_MAX)
+        return self.deadline - time.monotonic()
 
 
 class NativeSolver:
@@ -70,15 +62,11 @@ class NativeSolver:
         """Run each task on a thread, until one is done or the time is up."""
 
         def run(task: Any, stop: Any) -> None:
-            alarm = threading.Timer(budget.seconds, stop.__setitem__, (0, 1))
-            if budget.deadline is not None:
-                alarm.start()
             lib.pf_solve(self._solver, task, stop)
-            alarm.cancel()
             if task.lower == task.upper:
                 stop[0] = 1
 
-        run_interruptibly([partial(run, task) for task in tasks])
+        run_interruptibly([partial(run, task) for task in tasks], budget.seconds)
 
     def _charge(self, tasks: list[Any], budget: Budget) -> None:
         spent = sum(task.nodes for task in tasks)

@@ -11,7 +11,7 @@ from typing import Any
 from plyfit.data.task.files import connect, is_result, records_of
 from plyfit.errors import InputError
 from plyfit.io.files import InputFile
-from plyfit.io.storage import atomic_path
+from plyfit.io.storage import atomic_path, write_file
 
 IsNamed = Callable[[object], bool]
 """Whether an id is the person's."""
@@ -42,8 +42,7 @@ def erase_runs(path: Path, runs: Collection[str], is_named: IsNamed) -> None:
         _erase_from_archive(path, runs, is_named)
     elif kept := [r for _, r in records_of(file) or [] if not _is_among(r, runs)]:
         content = "".join(json.dumps(record) + "\n" for record in kept).encode()
-        with atomic_path(path) as partial:
-            partial.write_bytes(gzip.compress(content) if path.suffix == ".gz" else content)
+        write_file(gzip.compress(content) if path.suffix == ".gz" else content, path)
     else:
         path.resolve().unlink()
         path.unlink(missing_ok=True)

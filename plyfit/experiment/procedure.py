@@ -6,6 +6,7 @@ from plyfit.data.context import counted
 from plyfit.experiment.jspsych import VERSION
 from plyfit.experiment.settings import ExperimentSettings
 from plyfit.games.board import Board
+from plyfit.stats.formatting import listed
 
 
 def describe_procedure(task: ExperimentSettings, board: Board, quiz: int, positions: int) -> str:
@@ -18,7 +19,7 @@ def describe_procedure(task: ExperimentSettings, board: Board, quiz: int, positi
     ]
     sentences = [
         f"Participants did plyfit's task in a web browser, with jsPsych {VERSION} (de Leeuw et "
-        f"al., 2023). They first {_listed(steps)}.",
+        f"al., 2023). They first {listed(steps)}.",
         *(_games(task, board) if task.games else []),
     ]
     if puzzles := task.puzzles:
@@ -39,7 +40,7 @@ def describe_procedure(task: ExperimentSettings, board: Board, quiz: int, positi
 
 def _games(task: ExperimentSettings, board: Board) -> Iterator[str]:
     blocks = task.blocks
-    names = _listed([block.name for block in blocks])
+    names = listed([block.name for block in blocks])
     games = f"{counted(task.games, 'game')} against the computer"
     if task.minutes:
         games = f"up to {games}, starting none after {task.minutes:g} minutes,"
@@ -72,7 +73,3 @@ def _games(task: ExperimentSettings, board: Board) -> Iterator[str]:
         else:
             for name, text in texts.items():
                 yield f"In condition {name}, {text[0].lower()}{text[1:]}"
-
-
-def _listed(parts: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))

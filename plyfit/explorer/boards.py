@@ -7,7 +7,7 @@ from pydantic import Field
 
 from plyfit.explorer.contents import Contents
 from plyfit.explorer.questions import OnBoard
-from plyfit.games.notation import drop_square, parse_position
+from plyfit.games.notation import parse_position, squares_played
 from plyfit.web.files import board_for_page
 
 
@@ -31,8 +31,4 @@ def read_position(_: Contents, ask: Pasted) -> dict[str, Any]:
     if match := re.fullmatch(r"([0-9]{1,20}) +([0-9]{1,20})", text):
         board.check_position(int(match[1]), int(match[2]), may_be_over=True)
         return {"black": match[1], "white": match[2], "moves": []}
-    parse_position(board, text, may_be_over=True)
-    moves: list[Any] = []
-    for column in text.split(",") if "," in text or board.columns > 9 else text:
-        moves.append(drop_square(board, sum(1 << square for square in moves), int(column) - 1))
-    return {"black": "0", "white": "0", "moves": moves}
+    return {"black": "0", "white": "0", "moves": [*squares_played(board, text, may_be_over=True)]}

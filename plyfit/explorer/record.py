@@ -1,8 +1,6 @@
 """Games played on the page, as a moves table."""
 
-import tempfile
 from collections import Counter
-from pathlib import Path
 from typing import Annotated, Literal
 
 import pandas as pd
@@ -10,7 +8,8 @@ from pydantic import Field
 
 from plyfit.arena.moves import moves_table
 from plyfit.arena.referee import Move, Record
-from plyfit.data import COMPUTER, write_csv
+from plyfit.data import COMPUTER
+from plyfit.data.saving import spreadsheet_csv
 from plyfit.errors import PlyfitError
 from plyfit.explorer.contents import Contents
 from plyfit.explorer.questions import Name, OnBoard, Square
@@ -57,10 +56,8 @@ def tabulate(_: Contents, ask: Download) -> dict[str, str]:
         played[participant] += 1
         moves = _own_moves(ask.board, participant, game)
         tables.append(moves.assign(game=game.number or played[participant]))
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "moves.csv")
-        write_csv(pd.concat(tables, ignore_index=True).assign(board=str(ask.board)), path)
-        return {"csv": path.read_bytes().decode()}
+    table = pd.concat(tables, ignore_index=True).assign(board=str(ask.board))
+    return {"csv": spreadsheet_csv(table)}
 
 
 def _own_moves(board: Board, participant: str, game: Finished) -> pd.DataFrame:

@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from plyfit.io.storage import atomic_path
+from plyfit.io.storage import write_file
 from plyfit.models.model import Model
 from plyfit.provenance import fit_key
 
@@ -29,6 +29,5 @@ def checkpointed(folder: Path | None, inputs: object, compute: Callable[[], Reco
         return json.loads(path.read_text("utf-8"))
     except (FileNotFoundError, ValueError):
         record = compute()
-    with atomic_path(path) as partial:
-        partial.write_text(json.dumps(record), "utf-8")
+    write_file(json.dumps(record), path)
     return record

@@ -1,6 +1,7 @@
 """Positions as text: columns from 1 on a board with gravity, else two bitboards."""
 
 import re
+from collections.abc import Iterator
 
 from plyfit.errors import PlyfitError
 from plyfit.games.board import Board
@@ -18,7 +19,8 @@ def parse_position(board: Board, text: str, *, may_be_over: bool = False) -> tup
     With gravity, one digit is one move; on boards of 10 or more columns, put commas between moves.
     """
     if board.gravity:
-        return _play_columns(board, text.strip(), may_be_over)
+        bits = [1 << square for square in squares_played(board, text.strip(), may_be_over)]
+        return sum(bits[::2]), sum(bits[1::2])
     match = re.fullmatch(r"\s*([0-9]{1,20})[\s,]+([0-9]{1,20})\s*", text)
     if not match:
         raise PlyfitError(f"a position on {board} is two bitboards, 'black white', not '{text}'")
@@ -27,7 +29,8 @@ def parse_position(board: Board, text: str, *, may_be_over: bool = False) -> tup
     return black, white
 
 
-def _play_columns(board: Board, text: str, may_be_over: bool) -> tuple[int, int]:
+def squares_played(board: Board, text: str, may_be_over: bool) -> Iterator[int]:
+    """Where each stone lands, for the columns of a game with gravity."""
     moves = text.split(",") if text and ("," in text or board.columns > 9) else list(text)
     columns = {str(column + 1): column for column in range(board.columns)}
     stones = [0, 0]
@@ -44,4 +47,4 @@ def _play_columns(board: Board, text: str, may_be_over: bool) -> tuple[int, int]
         if (won or index + 1 == board.squares) and not may_end_here:
             how = "wins" if won else "fills the board"
             raise PlyfitError(f"the game is already finished: {name} (column {move}) {how}")
-    return stones[0], stones[1]
+        yield square

@@ -131,8 +131,7 @@ class Solver:
         return moves
 
     def _budget(self) -> Budget:
-        seconds = self._max_seconds
-        return Budget(self._max_nodes, None if seconds is None else time.monotonic() + seconds)
+        return Budget(self._max_nodes, time.monotonic() + (self._max_seconds or math.inf))
 
 
 def plies_to_win(board: Board, stones: int, score: int) -> int:

@@ -1,4 +1,4 @@
-"""Stored results: written whole or not at all, and stamped with where they came from."""
+"""Writing files whole or not at all."""
 
 import os
 import uuid
@@ -31,3 +31,9 @@ def atomic_path(path: str | Path) -> Iterator[Path]:
         partial.replace(target)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def write_file(content: str | bytes, path: str | Path) -> None:
+    """Text is written as UTF-8."""
+    with atomic_path(path) as partial:
+        partial.write_bytes(content.encode() if isinstance(content, str) else content)

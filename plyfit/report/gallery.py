@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 
 from plyfit.data import write_csv
 from plyfit.figures.style import fix_layout, save_figure
-from plyfit.io.storage import atomic_path
+from plyfit.io.storage import write_file
 
 
 @dataclass(frozen=True)
@@ -47,5 +47,4 @@ def save_gallery(figures: Iterable[CaptionedFigure], folder: Path, captions: Pat
                 **{name: getattr(each, name) for name in ("section", "title", "caption")},
             }
         )
-    with atomic_path(captions) as partial:
-        partial.write_text(json.dumps(entries, indent=1), encoding="utf-8")
+    write_file(json.dumps(entries, indent=1), captions)

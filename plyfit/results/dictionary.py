@@ -11,8 +11,9 @@ from plyfit.results import population
 from plyfit.results.fits import COLUMNS
 from plyfit.results.labels import Label, label_of
 
+_EXPERIMENT = {"experiment": "The experiment"}
 _UNIT = {
-    "experiment": "The experiment",
+    **_EXPERIMENT,
     "participant": "The person's id within the experiment",
     "condition": "The condition or session",
 }
@@ -179,8 +180,7 @@ TABLES: dict[str, Mapping[str, str]] = {
     "sampling": population.SAMPLING,
     "comparisons": _COMPARISONS,
     "population": {
-        **(_MODEL | _QUANTITY | _PEOPLE | _LEVEL),
-        "experiment": _UNIT["experiment"],
+        **(_MODEL | _EXPERIMENT | _QUANTITY | _PEOPLE | _LEVEL),
         "mean": "The population's mean, over its conditions and groups",
         **_ends("that mean"),
         "p": "For a weight or a coefficient, twice the chance that the mean has the other sign",
@@ -191,11 +191,12 @@ TABLES: dict[str, Mapping[str, str]] = {
     },
     "mediation": {
         "mediation": "Its place in statistics.mediations, from 1",
-        **{name: _EFFECTS[name] for name in ("model", "experiment", "contrast", "design")},
+        **{name: _EFFECTS[name] for name in ("model", "experiment")},
         "cause": "Where the path starts",
         "mediator": "What the path leads through. Several are joined by +",
         "outcome": "Where the path ends",
         "adjusted_for": "The covariates",
+        **{name: _EFFECTS[name] for name in ("contrast", "design")},
         **_PEOPLE,
         "path": "Which part of the effect the row gives",
         **{name: _EFFECTS[name] for name in ("estimate", "se", "low", "high", "p")},
@@ -230,8 +231,7 @@ TABLES: dict[str, Mapping[str, str]] = {
         "search_evidence": "The log Bayes factor of the model against itself with no search",
     },
     "predictive_checks": {
-        **_MODEL,
-        "experiment": _UNIT["experiment"],
+        **(_MODEL | _EXPERIMENT),
         "statistic": "A summary statistic of the chosen square",
         **_MOVES,
         "level": "The share of the replications that the interval holds",

@@ -9,29 +9,20 @@ import numpy as np
 
 from plyfit.errors import PlyfitError
 from plyfit.io.storage import atomic_path
+from plyfit.results.dictionary import TABLES
 from plyfit.results.migrations import arrays_from_version_1
-from plyfit.results.tables import KEY
 
 ARRAYS_VERSION = 2
 """Of stored posteriors and likelihoods. A release opens those of every earlier version."""
 
 ENDS = ["median", "low", "high"]
-OWN_INTERVALS = [
-    *(*KEY, "quantity", "level", *ENDS, "prior_low", "prior_high", "narrowed"),
-    *("mostly_prior", "settled", "note"),
-]
-INTERVALS = [*OWN_INTERVALS[:-1], "best_fit", "pooled", "pooled_low", "pooled_high", "note"]
+INTERVALS = list(TABLES["intervals"])
+OWN_INTERVALS = [name for name in INTERVALS if not name.startswith(("best_fit", "pooled"))]
 POSTERIOR_MEDIAN, BEST_FIT = "posterior_median", "best_fit"
 """The codes of `estimate` in the participants table."""
-MODEL_FIT = [*KEY, "moves", "loo_nll", "loo_se", "chance_nll", "high_pareto_k", "search_evidence"]
-PREDICTIVE_CHECKS = [
-    *("model", "experiment", "statistic", "moves", "level", "observed", "predicted"),
-    *("low", "high", "p"),
-]
-POPULATION = [
-    *("model", "experiment", "quantity", "people", "level", "mean", "low", "high", "p"),
-    *("sd", "sd_low", "sd_high", "r_hat", "ess", "mc_error", "note"),
-]
+MODEL_FIT = list(TABLES["model_fit"])
+PREDICTIVE_CHECKS = list(TABLES["predictive_checks"])
+POPULATION = list(TABLES["population"])
 
 
 def write_arrays(arrays: Mapping[str, Any], path: str | Path) -> None:

@@ -14,7 +14,7 @@ from pathlib import Path
 import pandas as pd
 
 from plyfit.errors import PlyfitError
-from plyfit.io.storage import atomic_path
+from plyfit.io.storage import write_file
 from plyfit.provenance import digest
 from plyfit.results.posteriors import read_arrays
 from plyfit.results.tables import read_table, write_table
@@ -74,11 +74,10 @@ class Batch:
                 failures += 1
         if failures:
             raise PlyfitError(f"{failures} of the batch's {len(self.tasks)} units failed")
-        with atomic_path(output) as partial:
-            partial.write_text("".join(f"{name}\n" for name in names), "utf-8")
+        write_file("".join(f"{name}\n" for name in names), output)
 
 
-def listed(lists: Iterable[Path]) -> list[Path]:
+def files_made(lists: Iterable[Path]) -> list[Path]:
     """The files that these batches made."""
     return [_beside(path, name) for path in lists for name in path.read_text("utf-8").splitlines()]
 

@@ -17,7 +17,7 @@ from plyfit.data.task.files import last_events
 from plyfit.errors import PlyfitError
 from plyfit.fitting.folds import check_folds
 from plyfit.formula import Variable
-from plyfit.io.storage import atomic_path
+from plyfit.io.storage import write_file
 from plyfit.models.model import Model
 from plyfit.provenance import digest, file_digest
 from plyfit.study.config import StudyConfig
@@ -47,13 +47,12 @@ class InputSummary:
     spreads: dict[str, float]
     """How far each predictor varies within a person."""
     procedures: list[str]
-    timeouts: str
-    """Empty if there are none."""
+    has_timeouts: bool
 
     def keep(self) -> None:
         """Spare the next run the reading."""
-        with suppress(OSError), atomic_path(CACHE) as partial:
-            partial.write_bytes(TypeAdapter(InputSummary).dump_json(self))
+        with suppress(OSError):
+            write_file(TypeAdapter(InputSummary).dump_json(self), CACHE)
 
 
 def declarable(config: StudyConfig) -> list[str]:
@@ -112,21 +111,20 @@ def _read(config: StudyConfig, models: Mapping[str, Model]) -> InputSummary:
                 name: table_digest(rows.dropna(axis="columns", how="all"))
                 for name, rows in fits.groupby("model")
             }
+    about_people = dataset.participants, dataset.exclusions, dataset.games, dataset.timeouts
     return InputSummary(
         key=_key(config, models),
         units=[unit for unit, _ in split_units(dataset.moves, columns)],
         covariates=[name for name in dataset.participants if name not in (*UNIT, "flags")],
         moves=table_digest(dataset.moves),
-        participants=digest(
-            *map(table_digest, [dataset.participants, dataset.exclusions, dataset.games])
-        ),
+        participants=digest(*map(table_digest, about_people)),
         given_fits=given,
         notices=[*dataset.notices, *(record.getMessage() for record in notices)],
         predictors=predictors,
         columns=columns,
         spreads=spreads,
         procedures=dataset.procedures,
-        timeouts=table_digest(dataset.timeouts) if len(dataset.timeouts) else "",
+        has_timeouts=not dataset.timeouts.empty,
     )
 
 

@@ -11,9 +11,9 @@ from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
 
-from plyfit.io.storage import atomic_path
+from plyfit.io.storage import atomic_path, write_file
 from plyfit.provenance import file_digest
-from plyfit.study.batch_job import is_readable, listed
+from plyfit.study.batch_job import files_made, is_readable
 from plyfit.study.batches import LISTS
 from plyfit.study.snakemake_compat import RECORDS, PlannedJob
 
@@ -104,8 +104,7 @@ class Inventory:
         content = self._FORMAT.dump_json(self._entries)
         is_stored = INVENTORY.exists() and INVENTORY.read_bytes() == content
         if self._entries and not (is_stored and zipfile.is_zipfile(SPARE_RECORDS)):
-            with atomic_path(INVENTORY) as partial:
-                partial.write_bytes(content)
+            write_file(content, INVENTORY)
             with atomic_path(SPARE_RECORDS) as partial:
                 shutil.make_archive(str(partial.with_suffix("")), "zip", RECORDS)
 
@@ -127,7 +126,7 @@ def restore_records() -> None:
 def _files(outputs: Iterable[str]) -> Iterator[Path]:
     for output in map(Path, outputs):
         is_list = output.is_relative_to(LISTS) and output.is_file()
-        inside = listed([output]) if is_list else sorted(output.rglob("*"))
+        inside = files_made([output]) if is_list else sorted(output.rglob("*"))
         yield from filter(Path.is_file, [output, *inside])
 
 

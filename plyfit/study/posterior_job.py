@@ -9,7 +9,7 @@ from plyfit.fitting.posterior import Posterior, PosteriorSettings, fit_posterior
 from plyfit.io.storage import atomic_path
 from plyfit.measures.intervals import with_measures
 from plyfit.results.posteriors import read_arrays, write_arrays
-from plyfit.study.batch_job import listed
+from plyfit.study.batch_job import files_made
 from plyfit.study.job import Job
 from plyfit.study.planned_model import PlannedModel
 
@@ -47,4 +47,4 @@ def check_positions(paths: list[Path], reference: pd.DataFrame) -> None:
 
 
 def read_posteriors(job: Job, name: str = "posteriors") -> list[Posterior]:
-    return [Posterior.load(path) for path in listed(job.inputs(name))]
+    return [Posterior.load(path) for path in files_made(job.inputs(name))]

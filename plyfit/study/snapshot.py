@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from plyfit.data.task.files import last_events
-from plyfit.io.storage import atomic_path
+from plyfit.io.storage import write_file
 from plyfit.study.config import StudyConfig
 
 IN_USE = Path(".snakemake/plyfit/snapshot.json")
@@ -26,5 +26,4 @@ def with_snapshot(config: StudyConfig, is_new_run: bool) -> StudyConfig:
 
 def announce_snapshot(config: StudyConfig) -> None:
     """Call it only under the run's lock, since a dry run may be made meanwhile."""
-    with atomic_path(IN_USE) as partial:
-        partial.write_text(json.dumps(config.data.snapshot))
+    write_file(json.dumps(config.data.snapshot), IN_USE)

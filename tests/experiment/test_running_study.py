@@ -66,7 +66,7 @@ def test_the_workflow_runs_beside_the_server(client, log, cli):
     cli("init", "study")
     Path("study/config/config.yaml").write_text("data: {sources: ../data/raw}\nfit: {folds: 2}\n")
     client.take_part(log("ann").games(3).timeout())
-    command = [sys.executable, "-m", "snakemake", "-c1", "parse", "sheet", "timeouts"]
+    command = [sys.executable, "-m", "snakemake", "-c1", "parse", "sheet"]
     with people_playing(client, log, pause=0.2):
         run = subprocess.run(command, cwd="study", capture_output=True, text=True)
     assert run.returncode == 0, run.stderr

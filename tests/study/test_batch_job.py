@@ -8,7 +8,7 @@ import pytest
 from plyfit.errors import PlyfitError
 from plyfit.games import FOUR_IN_A_ROW
 from plyfit.study import run
-from plyfit.study.batch_job import Batch, Task, listed, store
+from plyfit.study.batch_job import Batch, Task, files_made, store
 from plyfit.study.job import Job
 from plyfit.study.snakemake_compat import PlannedJob
 from plyfit.study.units import Unit
@@ -44,7 +44,7 @@ def test_only_what_is_missing_damaged_or_without_a_key_is_made(made):
     tasks = Task("ann", "a", KEY), Task("bob", "b", KEY), Task("cat", "c", None)
     assert made(tasks[0]) == ["ann"]
     assert made(*tasks) == ["bob", "cat"]
-    files = listed([LIST])
+    files = files_made([LIST])
     assert sorted(files) == sorted(Path("results/fits").iterdir())
     files[1].write_bytes(files[1].read_bytes()[:99])
     assert made(*tasks) == ["ann", "cat"]

@@ -2,8 +2,7 @@
 # dates, so touching or copying a raw file reruns nothing.
 
 TARGETS += ["results/moves.parquet", "results/sheet.parquet"]
-if study.inputs.timeouts:
-    TARGETS += ["results/timeouts.csv"]
+TIMEOUTS = {"timeouts": "results/timeouts.parquet", "timeouts_csv": "results/timeouts.csv"}
 
 
 rule parse:
@@ -31,10 +30,11 @@ rule parse:
 
 
 rule sheet:
-    """Who is in the study, with the sheet's columns and their games, and what was left out."""
+    """Who is in the study, with their columns, games and timeouts, and what was left out."""
     input:
         raw_files,
     output:
+        **(TIMEOUTS if study.inputs.has_timeouts else {}),
         sheet="results/sheet.parquet",
         games="results/games.parquet",
         exclusions="results/exclusions.parquet",
@@ -44,24 +44,6 @@ rule sheet:
         content=study.inputs.participants,
     log:
         "logs/sheet.log",
-    conda:
-        ENVIRONMENT
-    shell:
-        RUN
-
-
-rule timeouts:
-    """The games and puzzles of plyfit's task in which the time ran out."""
-    input:
-        raw_files,
-    output:
-        timeouts="results/timeouts.parquet",
-        timeouts_csv="results/timeouts.csv",
-    params:
-        **script("timeouts", data=study.config.data),
-        content=study.inputs.timeouts,
-    log:
-        "logs/timeouts.log",
     conda:
         ENVIRONMENT
     shell:

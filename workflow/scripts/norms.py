@@ -1,4 +1,4 @@
-from plyfit.io.storage import atomic_path
+from plyfit.io.storage import write_file
 from plyfit.report.finished_study import are_simulated
 from plyfit.report.norms_page import norms_pages
 from plyfit.report.notices import about_the_data
@@ -11,5 +11,4 @@ def main(job: Job, is_rough: bool, labels: dict[str, str]) -> None:
     cautions = list(about_the_data(are_simulated(people), is_rough))
     with labelled(labels):
         for name, html in norms_pages(job.read("norms"), cautions, people):
-            with atomic_path(job.output("pages") / name) as partial:
-                partial.write_text(html, encoding="utf-8")
+            write_file(html, job.output("pages") / name)

@@ -1,5 +1,5 @@
 from plyfit.data.bids import bids_events
-from plyfit.io.storage import atomic_path
+from plyfit.io.storage import write_file
 from plyfit.likelihood import LearntLikelihood
 from plyfit.likelihood.recipe import shipped_likelihood
 from plyfit.measures.predictions import TRUST
@@ -24,6 +24,5 @@ def main(job: Job, settings: StatisticsSettings) -> None:
     )
     job.output("events").mkdir(parents=True, exist_ok=True)
     for name, text in bids_events(table):
-        with atomic_path(job.output("events") / name) as partial:
-            partial.write_bytes(text.encode())
+        write_file(text, job.output("events") / name)
     job.write("table", table, csv="csv")

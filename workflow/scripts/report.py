@@ -1,5 +1,5 @@
 from plyfit.data import write_csv
-from plyfit.io.storage import atomic_path
+from plyfit.io.storage import write_file
 from plyfit.report.finished_study import Results, Setup
 from plyfit.report.methods import methods_page
 from plyfit.report.page import findings_page, render_report
@@ -20,5 +20,4 @@ def main(job: Job, setup: Setup) -> None:
         }
     write_csv(prior_table(results), job.output("priors"))
     for name, text in texts.items():
-        with atomic_path(job.output(name)) as partial:
-            partial.write_text(text, encoding="utf-8")
+        write_file(text, job.output(name))

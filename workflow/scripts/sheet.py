@@ -7,3 +7,5 @@ def main(job: Job, data: DataSettings) -> None:
     job.write("sheet", dataset.participants)
     job.write("games", dataset.games)
     job.write("exclusions", dataset.exclusions, csv="exclusions_csv")
+    if job.outputs("timeouts"):
+        job.write("timeouts", dataset.timeouts, csv="timeouts_csv")

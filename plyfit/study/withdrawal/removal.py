@@ -11,7 +11,7 @@ from plyfit.data import UNIT, paths
 from plyfit.data.context import counted, some_of
 from plyfit.errors import PlyfitError
 from plyfit.experiment.erasure import erase_runs, runs_in, without_link
-from plyfit.io.storage import atomic_path
+from plyfit.io.storage import write_file
 from plyfit.study.config import StudyConfig
 from plyfit.study.inventory import Inventory, has_key, restore_records
 from plyfit.study.snakemake_compat import forget_missing_files
@@ -20,9 +20,9 @@ from plyfit.study.withdrawal.products import made_from
 from plyfit.study.withdrawal.search import Search, study_files
 from plyfit.study.withdrawal.sources import (
     files_of,
-    listed,
     raw_files,
     read,
+    units_listed,
     without_moves,
     without_row,
 )
@@ -41,7 +41,7 @@ class Withdrawal:
         joined = {who for runs in stores.values() for who in runs.values() if who}
         tables = [read(config, []).moves, *(file.moves for file in raw)]
         moves = pd.concat(tables, ignore_index=True)
-        units, sheet = moves[UNIT].drop_duplicates(), listed(config, config.data.participants)
+        units, sheet = moves[UNIT].drop_duplicates(), units_listed(config, config.data.participants)
         self._person = person = identify(config, id, experiment, units, joined, sheet)
         self._search = Search(config, person, moves[person.rows(moves)])
 
@@ -109,8 +109,7 @@ class Withdrawal:
 
         for path, content in self._edits.items():
             if content:
-                with atomic_path(path) as partial:
-                    partial.write_bytes(content)
+                write_file(content, path)
             else:
                 path.resolve().unlink(missing_ok=True)
                 self._delete(path)

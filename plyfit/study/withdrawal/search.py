@@ -26,7 +26,7 @@ from plyfit.io.files import MAX_FILE_BYTES
 from plyfit.study.config import StudyConfig
 from plyfit.study.layout import COPIED, ROOT
 from plyfit.study.withdrawal.person import Person
-from plyfit.study.withdrawal.sources import listed, moves_in, read
+from plyfit.study.withdrawal.sources import moves_in, read, units_listed
 
 _PROGRAMS = {"conda", "conda-archive", "singularity", "node_modules", "__pycache__", ".git"}
 _PACKERS = {b"\x1f\x8b": gzip, b"BZh91AY": bz2, b"\xfd7zXZ": lzma}
@@ -129,7 +129,7 @@ class Search:
         return any(self._in_text(content.decode(each, "replace")) for each in encodings)
 
     def _in_table(self, path: Path) -> bool:
-        return self._has_id(listed(self._config, path))
+        return self._has_id(units_listed(self._config, path))
 
     def _in_moves(self, path: Path) -> bool:
         """Under their id, or under another, as in a copy of the export."""

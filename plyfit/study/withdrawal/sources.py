@@ -40,7 +40,7 @@ def read(config: StudyConfig, place: Places, source: Source | None = None) -> Re
     return Reading(moves.drop(columns="fault"), context)
 
 
-def listed(config: StudyConfig, path: Path | None) -> pd.DataFrame:
+def units_listed(config: StudyConfig, path: Path | None) -> pd.DataFrame:
     """The units of any table with a column of ids, by line. `attrs` has that column's name."""
     context, columns, name = Context(id_column=config.data.id_column), {}, ""
     with suppress(InputError):
@@ -57,7 +57,7 @@ def listed(config: StudyConfig, path: Path | None) -> pd.DataFrame:
 
 def without_row(config: StudyConfig, path: Path, person: Person) -> bytes | None:
     """A list such as the sheet without the person, if it has them and can be rewritten."""
-    if not person.rows(rows := listed(config, path)).any():
+    if not person.rows(rows := units_listed(config, path)).any():
         return None
     cutter = Cutter(person, [rows.attrs["column"]], keeps_header=True)
     return next((_packed(path, each) for each in cutter.versions(_opened(path))), None)
@@ -107,7 +107,7 @@ def without_moves(config: StudyConfig, file: RawFile, person: Person) -> bytes |
     is_program = opponents.str.startswith(COMPUTER)
     # With no moves of theirs to go by, a 7 is an id only where the header says so.
     named = {*ids.SURE, *Context(id_column=config.data.id_column).id_columns}
-    keys = None if theirs.any() else named | {listed(config, path).attrs["column"]}
+    keys = None if theirs.any() else named | {units_listed(config, path).attrs["column"]}
     cutter = Cutter(person, keys, set(opponents[is_program]), not is_program[theirs].any())
 
     expected, problems = file.moves[~theirs], None
