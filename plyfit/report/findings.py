@@ -128,6 +128,8 @@ def _trust(results: Results, effect: Effect, rows: pd.DataFrame) -> Iterator[str
     model = next(each for each in results.models if each.name == first["model"])
     if not first["pooled"] and {*model.names, *FITTED}.intersection(columns):
         yield "It takes each participant's estimate as exact, which the pooled model would not."
+    if first["pooled"] and {*model.names, *FITTED}.intersection(own):
+        yield "The priors flatten a strong slope on a fitted value, so the true one may be steeper."
     if first["method"] == "robust":
         yield "Outliers were given less weight."
     clear = rows[rows["p_adjusted"] < ALPHA]
