@@ -203,5 +203,5 @@ def test_labels(column, title, step):
 
 @pytest.mark.parametrize("predictor", ["planning_depth", "age"])
 def test_only_a_slope_on_a_fitted_value_is_said_to_be_flattened(study, pooled, predictor):
-    first = findings(pooled(study(f"feature_drop ~ {predictor}"), **SLOPE))[0]
+    first = findings(pooled(study(f"score ~ {predictor}"), **SLOPE))[0]
     assert ("may be steeper" in " ".join(first.trust)) == (predictor != "age")
