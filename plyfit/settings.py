@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Mapping
-from typing import Any, get_args
+from pathlib import Path
+from typing import Any, ClassVar, get_args
 
 from pydantic import (
     BaseModel,
@@ -26,12 +27,15 @@ class Settings(BaseModel):
     model_config = ConfigDict(
         frozen=True, extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True
     )
+    _text_is: ClassVar[str] = ""
+    """The key that plain text stands for, if the section may be written as that alone."""
 
     @model_validator(mode="before")
     @classmethod
     def _check_keys(cls, given: Any) -> Any:
         if not isinstance(given, Mapping):
-            return given
+            is_text = cls._text_is and isinstance(given, str | Path)
+            return {cls._text_is: str(given)} if is_text else given
         known = {field.alias or name: field for name, field in cls.model_fields.items()}
         tidy: dict[str, Any] = {}
         for key, value in given.items():

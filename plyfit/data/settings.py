@@ -1,7 +1,7 @@
 """The `data` section of a study's config."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
@@ -36,10 +36,7 @@ class Source(Settings):
     time_unit: TimeUnit | None = None
     """The unit of response times, for files that state none."""
 
-    @model_validator(mode="before")
-    @classmethod
-    def _from_path(cls, given: Any) -> Any:
-        return {"path": str(given)} if isinstance(given, str | Path) else given
+    _text_is = "path"
 
     @model_validator(mode="after")
     def _has_one_place(self) -> Self:

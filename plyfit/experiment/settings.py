@@ -37,16 +37,13 @@ class Puzzles(_Typed):
     """Positions in which people make one move each, after the games."""
 
     file: Path
-    """A table with the columns `black` and `white`, as from `plyfit puzzles` or `plyfit power`."""
+    """A table with `black` and `white`, as from `plyfit puzzles` or `plyfit positions`."""
     count: int | None = Field(default=None, ge=1, le=events.MOST_PUZZLES)
     """Each person gets this many, drawn at random. By default all, in a random order."""
     seconds: Seconds | None = None
     """A time limit for each."""
 
-    @model_validator(mode="before")
-    @classmethod
-    def _from_path(cls, given: Any) -> Any:
-        return {"file": given} if isinstance(given, str | Path) else given
+    _text_is = "file"
 
 
 class Question(_Typed):

@@ -55,10 +55,7 @@ class Comparison(Asked):
     """For an outcome, the size below which an effect counts as none, as in `{planning_depth: 0.5}`.
     It is in the units of the estimate: for a slope, per unit of the predictor."""
 
-    @model_validator(mode="before")
-    @classmethod
-    def _from_formula(cls, given: Any) -> Any:
-        return {"formula": given} if isinstance(given, str) else given
+    _text_is = "formula"
 
     @field_validator("formula")
     @classmethod

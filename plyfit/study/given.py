@@ -5,10 +5,9 @@ import math
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
-from pydantic import Field, model_validator
+from pydantic import Field
 
 from plyfit.data import UNIT
 from plyfit.data.fits import read_fits
@@ -39,10 +38,7 @@ class GivenFits(Settings):
     rescore: int = Field(0, ge=0)
     """Score each fold's held-out moves afresh, with this many repeats. 0 keeps the given losses."""
 
-    @model_validator(mode="before")
-    @classmethod
-    def _accept_path(cls, given: Any) -> Any:
-        return {"path": given} if isinstance(given, str) else given
+    _text_is = "path"
 
 
 def read_given_fits(

@@ -3,9 +3,9 @@
 import math
 import threading
 import time
-from dataclasses import dataclass
 
 from plyfit.engine.prover import NativeProver, Search, Verdict
+from plyfit.engine.solver import NO_NODE_LIMIT, Budget
 from plyfit.errors import PlyfitError
 from plyfit.games.board import CONNECT_FOUR, Board, squares_of
 from plyfit.games.proofs.narration import Evidence, narrate
@@ -13,12 +13,6 @@ from plyfit.games.proofs.results import Explanation, Proof
 from plyfit.games.solving import DEFAULT_TABLE_MB
 
 Position = tuple[int, int]
-
-
-@dataclass
-class _Budget:
-    nodes: float
-    deadline: float
 
 
 class Prover:
@@ -50,7 +44,7 @@ class Prover:
                 raise PlyfitError(f"a budget of {unit} must be positive, not {limit}")
         self._board = board
         self._rules_only = rules_only
-        self._max_nodes = max_nodes or math.inf
+        self._max_nodes = max_nodes or NO_NODE_LIMIT
         self._max_seconds = max_seconds or math.inf
         self._native = NativeProver(board, 0 if rules_only else int(table_mb * 2**20))
         self._lock = threading.Lock()
@@ -73,8 +67,8 @@ class Prover:
                 self._follow_variation(evidence, budget)
             return narrate(self._board, proof, evidence)
 
-    def _new_budget(self) -> _Budget:
-        return _Budget(self._max_nodes, time.perf_counter() + self._max_seconds)
+    def _new_budget(self) -> Budget:
+        return Budget(self._max_nodes, time.monotonic() + self._max_seconds)
 
     def _prove(self, position: Position) -> Proof:
         self._board.check_position(*position)
@@ -87,13 +81,13 @@ class Prover:
         search = self._search(position, budget)
         return Proof(search.verdict, search.phase, 1 + search.nodes, time.perf_counter() - started)
 
-    def _search(self, position: Position, budget: _Budget) -> Search:
-        seconds = budget.deadline - time.perf_counter()
+    def _search(self, position: Position, budget: Budget) -> Search:
+        seconds = budget.seconds
         search = self._native.by_search(*position, budget.nodes if seconds > 0 else 0, seconds)
         budget.nodes -= search.nodes
         return search
 
-    def _answer_each_move(self, evidence: Evidence, budget: _Budget) -> None:
+    def _answer_each_move(self, evidence: Evidence, budget: Budget) -> None:
         first, second = evidence.start
         for move in squares_of(self._board.legal_moves(first | second)):
             position = _after(evidence.start, move)
@@ -105,7 +99,7 @@ class Prover:
                     evidence.answers.append((move, search.square))
         evidence.answers.sort(key=lambda answer: answer[0] % self._board.columns)
 
-    def _follow_variation(self, evidence: Evidence, budget: _Budget) -> None:
+    def _follow_variation(self, evidence: Evidence, budget: Budget) -> None:
         """Play the proof against the defence that cost it most, until the rules can take over."""
         while not self._is_over(evidence.end):
             evidence.end_verdict = self._native.by_rules(*evidence.end)
