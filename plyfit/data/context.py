@@ -19,7 +19,7 @@ RepeatedRows = Literal["refuse", "drop", "keep"]
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}" + ("" if number == 1 else "s")
+    return f"{number:,} {noun}" + ("" if number == 1 else "s")
 
 
 def some_of(names: Sequence[str], most: int = 3) -> str:

@@ -57,9 +57,9 @@ def sentence(effect: Effect, rows: pd.DataFrame, curve: pd.DataFrame | None = No
     return f"{outcome.subject} {text}."
 
 
-def failing(rows: pd.DataFrame) -> str:
+def failing(rows: pd.DataFrame, lead: str = "but this") -> str:
     ways = [REPEATS[code] for code in codes_in(rows["fails"])]
-    return f", but this does not hold {listed(ways, 'or')}" if ways else ""
+    return f", {lead} does not hold {listed(ways, 'or')}" if ways else ""
 
 
 def _of_one(effect: Effect, row: pd.Series, where: str) -> str:
@@ -80,9 +80,10 @@ def _of_one(effect: Effect, row: pd.Series, where: str) -> str:
         limit = outcome.amount(f"{row['negligible']:g}")
         share = share_text(row["share_negligible"])
         return f"{claim} {evidence}, and within ±{limit} with a probability of {share}"
+    lead = "but this"
     if is_directed and not row["p_adjusted"] < ALPHA:
-        evidence += ", which is not clear after correction for several tests"
-    return f"{claim} {evidence}{failing(row.to_frame().T)}"
+        evidence, lead = f"{evidence}, which is not clear after correction for several tests", "and"
+    return f"{claim} {evidence}{failing(row.to_frame().T, lead)}"
 
 
 def _levels(effect: Effect, row: pd.Series) -> tuple[str, str]:

@@ -145,6 +145,12 @@ def _trust(results: Results, effect: Effect, rows: pd.DataFrame) -> Iterator[str
             )
         else:
             yield "An effect that is not clear may still exist."
+    check = effect.rows_in(results.comparisons).dropna(subset="p")
+    if first["pooled"] and len(check) and is_clear(check) != is_clear(rows):
+        yield (
+            f"A test on own estimates finds {'no' if is_clear(rows) else 'a'} clear effect, but "
+            "those are pulled towards the prior, so it is only a check."
+        )
     # The rows of the wider prior have no p value.
     if len(simulated := effect.rows_in(results.artefacts).dropna(subset="p")):
         yield (

@@ -159,10 +159,10 @@ def describe_depth(results: Results, origin: str) -> Iterator[str]:
         )
     if results.intervals["quantity"].isin(SEARCH[:2] + QUALITY).any():
         yield (
-            f"For a posterior, such measures came from simulations spread over the {positions} "
+            f"For a posterior, such measures came from simulations spread over the {positions:,} "
             "positions, smoothed over the parameters by Gaussian-process regression."
         )
     if measured - set(results.posterior_models):
         times = "once" if settings.depth_samples == 1 else f"{settings.depth_samples} times"
         searched = len(range(0, positions, settings.depth_every))
-        yield f"For a best fit, each of {searched} positions was searched {times}."
+        yield f"For a best fit, each of {searched:,} positions was searched {times}."

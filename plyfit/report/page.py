@@ -71,7 +71,10 @@ def render_report(results: Results, captions: Iterable[Path]) -> str:
 def findings_page(results: Results) -> str:
     """The findings as plain text, which a run also prints as it ends."""
     found = findings(results)
-    lines = [line for each in found for line in (each.sentence, *(f"  {r}" for r in each.rivals))]
+    # A comparison's outcomes share their rivals, which are told once.
+    lines = dict.fromkeys(
+        line for each in found for line in (each.sentence, *(f"  {r}" for r in each.rivals))
+    )
     warnings = [" ".join(each) for each in _cautions_beside(found, results)]
     return "".join(f"{line}\n" for line in (*lines, *adequacy(results), *warnings))
 

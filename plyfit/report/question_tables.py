@@ -95,7 +95,6 @@ def predictive_checks(rows: pd.DataFrame) -> Table:
         observed=[each[0] for each in cells],
         predicted=[each[1] for each in cells],
         interval=[f"[{low}, {high}]" for *_, low, high in cells],
-        p=rows["p"].map(p_value),
     )
     headers = {
         "statistic": "Statistic",
@@ -103,8 +102,7 @@ def predictive_checks(rows: pd.DataFrame) -> Table:
         "observed": "People",
         "predicted": "Model",
     }
-    headers |= {"interval": "Its interval", "p": "p"}
-    return text_table(table, headers, "observed predicted interval p")
+    return text_table(table, headers | {"interval": "Its interval"}, "observed predicted interval")
 
 
 def model_selection(rows: pd.DataFrame) -> Table:

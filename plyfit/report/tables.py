@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
 from plyfit.data import COMPUTER, UNIT
@@ -183,6 +184,7 @@ def repeats(rows: pd.DataFrame) -> Table:
         contrast=contrasts(rows),
         r_hat=rows["r_hat"].map("{:.3f}".format, na_action="ignore").astype(object),
         ess=rows["ess"].astype(float).round(),
+        mc_error=rows["mc_error"].map(_one_digit, na_action="ignore").astype(object),
     )
     headers = {"outcome": "Outcome", "contrast": "Contrast", **varying(rows, "design")}
     headers |= {"r_hat": "R-hat", "ess": "Effective draws", "mc_error": "Monte Carlo error"}
@@ -192,7 +194,12 @@ def repeats(rows: pd.DataFrame) -> Table:
         )
         table[code] = (own["estimate"] + " " + own["interval"]).str.strip()
         headers[code] = how[0].upper() + how[1:]
-    return text_table(table, headers | {"left_out": "Who is"}, " ".join(["r_hat", *REPEATS]))
+    numbers = " ".join(["r_hat", "mc_error", *REPEATS])
+    return text_table(table, headers | {"left_out": "That person"}, numbers)
+
+
+def _one_digit(value: float) -> str:
+    return np.format_float_positional(value, 1, fractional=False, trim="-")
 
 
 def effect_notes(rows: pd.DataFrame) -> list[str]:

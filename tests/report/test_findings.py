@@ -50,6 +50,11 @@ def with_labels():
             f"{RISES} = .004), but this does not hold without the person who adds most to it.",
         ),
         (
+            SLOPE | {"p_adjusted": 0.08, "fails": "one_person"},
+            f"{RISES} = .080), which is not clear after correction for several tests, and does not "
+            "hold without the person who adds most to it.",
+        ),
+        (
             NOTHING,
             "Planning depth does not clearly depend on age: the slope is 0.02 moves per year of "
             "age (95% interval −0.08 to 0.12, p = .700).",
@@ -205,3 +210,9 @@ def test_labels(column, title, step):
 def test_only_a_slope_on_a_fitted_value_is_said_to_be_flattened(study, pooled, predictor):
     first = findings(pooled(study(f"score ~ {predictor}"), **SLOPE))[0]
     assert ("may be steeper" in " ".join(first.trust)) == (predictor != "age")
+
+
+@pytest.mark.parametrize(("columns", "differs"), [(SLOPE, False), (NOTHING, True)])
+def test_a_check_that_comes_out_otherwise_is_told(by_age, pooled, columns, differs):
+    trust = " ".join(findings(pooled(by_age, **columns))[0].trust)
+    assert ("own estimates finds a clear effect" in trust) == differs
