@@ -25,9 +25,10 @@ def describe_procedure(task: ExperimentSettings, board: Board, quiz: int, positi
     if puzzles := task.puzzles:
         drawn = f"{puzzles.count} of " * (puzzles.count not in (None, positions))
         limit = f", within {puzzles.seconds:g} s" if puzzles.seconds else ""
+        test = " of plyfit's short test of foresight" * puzzles.is_short_test
         sentences.append(
             f"They then made one move{limit}{',' * bool(limit)} in each of {drawn}"
-            f"{counted(positions, 'position')}, in random order and without feedback."
+            f"{counted(positions, 'position')}{test}, in random order and without feedback."
         )
     if task.questions:
         sentences.append(f"Finally they answered {counted(len(task.questions), 'question')}.")

@@ -37,13 +37,18 @@ class Puzzles(_Typed):
     """Positions in which people make one move each, after the games."""
 
     file: Path
-    """A table with `black` and `white`, as from `plyfit puzzles` or `plyfit positions`."""
+    """A table with `black` and `white`, as from `plyfit puzzles` or `plyfit positions`.
+    Or `foresight`, for [the short test](../docs/power.md#a-short-test) on 9x4."""
     count: int | None = Field(default=None, ge=1, le=events.MOST_PUZZLES)
     """Each person gets this many, drawn at random. By default all, in a random order."""
     seconds: Seconds | None = None
     """A time limit for each."""
 
     _text_is = "file"
+
+    @property
+    def is_short_test(self) -> bool:
+        return self.file == Path("foresight") and not self.file.is_file()
 
 
 class Question(_Typed):

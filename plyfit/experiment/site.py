@@ -15,10 +15,12 @@ from plyfit.experiment.procedure import describe_procedure
 from plyfit.experiment.quiz import examples_and_quiz
 from plyfit.experiment.settings import ExperimentSettings, Puzzles, Question
 from plyfit.experiment.texts import PILOT_CONSENT, default_instructions, render
-from plyfit.games.board import Board
+from plyfit.games.board import FOUR_IN_A_ROW, Board
 from plyfit.web.files import board_for_page, page_files
 
 STATIC = Path(__file__).with_name("static")
+SHORT_TEST = Path(__file__).with_name("foresight.csv")
+"""From `plyfit positions --measure foresight --effort 5`. Stored answers go by its rows' order."""
 
 
 @dataclass(frozen=True)
@@ -74,7 +76,12 @@ def describe_task(task: ExperimentSettings, board: Board) -> dict[str, Any]:
 
 
 def _positions(puzzles: Puzzles, board: Board) -> list[dict[str, str]]:
-    table = read_positions(puzzles.file, board)
+    if puzzles.is_short_test and board != FOUR_IN_A_ROW:
+        raise PlyfitError(
+            f"the short test of foresight is for {FOUR_IN_A_ROW}. Make a table of puzzles with "
+            f"`plyfit positions --measure foresight --board {board}`"
+        )
+    table = read_positions(SHORT_TEST if puzzles.is_short_test else puzzles.file, board)
     if len(table) > MOST_PUZZLES:
         cause = f"has {len(table):,} positions, over the limit of {MOST_PUZZLES:,}"
         raise PlyfitError(f"{puzzles.file} {cause}")

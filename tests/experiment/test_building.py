@@ -88,6 +88,18 @@ def test_puzzles_and_scales_reach_the_page_exactly(tmp_path):
     assert [question["values"] for question in task["questions"]] == [[1, 2], ["01", "2"]]
 
 
+def test_the_short_test_is_one_setting_and_is_for_its_own_board(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    settings = ExperimentSettings(games=0, puzzles="foresight")
+    task = describe_task(settings, Board(9, 4))
+    assert task["puzzles"]["count"] == 60
+    assert "60 positions of plyfit's short test of foresight" in task["procedure"]
+    with pytest.raises(PlyfitError, match="--measure foresight --board 8x8"):
+        describe_task(settings, Board.parse("8x8"))
+    (tmp_path / "foresight").write_text("black,white\n1,2\n")
+    assert describe_task(settings, Board(9, 4))["puzzles"]["count"] == 1
+
+
 def test_the_archive_is_what_jatos_imports_and_keeps_its_identity(tmp_path, plain_task):
     def build(name):
         write_archive(Site(plain_task | {"title": "<b>"}, page_files(STATIC)), tmp_path / name)

@@ -3,21 +3,52 @@ import pytest
 
 from plyfit.analysis import simulated_positions
 from plyfit.data import read_positions
-from plyfit.errors import PlyfitError
+from plyfit.experiment.site import SHORT_TEST
 from plyfit.fitting import FitSettings
 from plyfit.games.board import FOUR_IN_A_ROW
 from plyfit.games.solving import Solver
-from plyfit.models import Positions, get_model
+from plyfit.models import get_model
 from plyfit.power.people import Population
-from plyfit.power.positions import _together, explained_by_moves
+from plyfit.power.positions import Criterion, are_apart, matters
+
+MODEL = get_model("main")
+PEOPLE = Population.expected(FitSettings().space(MODEL).prior)
 
 
-def test_a_position_that_parts_the_measure_from_a_look_alike_beats_one_more_of_a_kind():
-    confounded, other_trait = np.full((2, 2), 3.0), np.diag([0, 3.0])
-    information, direction = np.array([confounded, confounded, other_trait]), np.array([1, 0])
-    assert _together(information, direction, 2, lambda row, earlier: True) == [0, 2]
-    with pytest.raises(PlyfitError, match="only 1 distinct"):
-        _together(information, direction, 2, lambda row, earlier: not earlier)
+def left_unknown(measure, *tests):
+    """The posterior variance after each test, in people whom no test was chosen for."""
+    criterion = Criterion(MODEL, PEOPLE, measure, PEOPLE.draw(20, np.random.default_rng(9)))
+    unknown = (criterion.unknown(criterion.information(each).sum(axis=0)) for each in tests)
+    return [(each * criterion.wanted).sum() for each in unknown]
+
+
+def from_games(count):
+    return simulated_positions(FOUR_IN_A_ROW, 20)[["black", "white"]].sample(count, random_state=0)
+
+
+def keeps_the_rules(test):
+    solver = Solver(FOUR_IN_A_ROW, table_mb=1, max_nodes=1000)
+    assert all(matters(each, solver) for each in test)
+    assert (are_apart(test, test, FOUR_IN_A_ROW) != np.eye(len(test))).all()
+    quarters = np.bitwise_count(test).sum(axis=1, dtype=int) // 9
+    assert np.bincount(quarters, minlength=4).min() >= len(test) // 10
+
+
+def test_the_shipped_test_spans_the_game_and_tells_more_than_twice_as_many_moves_of_games():
+    keeps_the_rules(test := read_positions(SHORT_TEST).to_numpy())
+    chosen, ordinary = left_unknown("foresight", test, from_games(120).to_numpy())
+    assert len(test) == 60 and chosen < ordinary
+
+
+def test_a_mirror_image_is_a_repeat():
+    corner, across, below, other_colour = (
+        [7, 7 << 9],
+        [7 << 6, 7 << 15],
+        [7 << 27, 7 << 18],
+        [7 << 9, 7],
+    )
+    others = np.array([corner, across, below, other_colour], np.uint64)
+    assert are_apart(others[:1], others, FOUR_IN_A_ROW).tolist() == [[False, False, False, True]]
 
 
 def test_an_unknown_measure_is_named(cli):
@@ -26,21 +57,16 @@ def test_an_unknown_measure_is_named(cli):
 
 
 @pytest.mark.slow
-def test_chosen_positions_tell_more_than_those_of_games(cli, tmp_path):
-    done = cli("positions", "--measure", "stopping_prob", "-n", 10, "--effort", 0.1)
+def test_chosen_positions_tell_more_than_twice_as_many_of_games(cli, tmp_path):
+    done = cli("positions", "--measure", "stopping_prob", "-n", 10, "--effort", 0.4)
     (tmp_path / "test.csv").write_text(done.out)
-    chosen = read_positions(tmp_path / "test.csv").to_numpy().tolist()
-    solver = Solver(FOUR_IN_A_ROW, table_mb=1, max_nodes=1000)
-    assert len(chosen) == 10
-    assert all(set(solver.move_results(*each).values()) != {0} for each in chosen)
+    keeps_the_rules(test := read_positions(tmp_path / "test.csv").to_numpy())
+    chosen, ordinary = left_unknown("stopping_prob", test, from_games(20).to_numpy())
+    assert len(test) == 10 and chosen < ordinary
 
-    model = get_model("main")
-    people = Population.expected(prior := FitSettings().space(model).prior)
-    ordinary = simulated_positions(FOUR_IN_A_ROW, 20)[["black", "white"]].to_numpy().tolist()
-    positions = Positions.from_bitboards(*zip(*chosen, *ordinary, strict=True))
-    fresh, place = people.draw(1500, np.random.default_rng(9)), prior.index("stopping_prob")
-    told = explained_by_moves(positions, model, people, fresh)
-    rng = np.random.default_rng(9)
-    sets = [range(10), *(10 + rng.choice(len(ordinary), 10, replace=False) for _ in range(200))]
-    unknown = np.linalg.inv(np.eye(len(prior)) + told[np.array(sets)].sum(axis=1))[:, place, place]
-    assert unknown[0] < unknown[1:].min()
+
+@pytest.mark.slow
+def test_too_few_distinct_positions_are_refused(cli, monkeypatch):
+    monkeypatch.setattr("plyfit.power.positions._APART", 37)
+    done = cli("positions", "--measure", "lapse_rate", "-n", 2, "--effort", 0.01)
+    assert "only 1 distinct" in done.err
