@@ -227,8 +227,10 @@ def _stem(participant: str) -> str:
 def _people_left_out(exclusions: pd.DataFrame, kept: set[Unit]) -> list[str]:
     """Name each unit of which nothing remains, with the reason that removed the last of it."""
     names: dict[str, list[str]] = defaultdict(list)
+    people = {unit[:2] for unit in kept}
     for *unit, reason, _, detail in exclusions.drop_duplicates(UNIT, keep="last").to_numpy():
-        if tuple(unit) not in kept:
+        # Before a test of puzzles alone, practice is all that there is of the games' condition.
+        if tuple(unit) not in kept and not (reason == "practice" and tuple(unit[:2]) in people):
             names[f"{reason} ({detail})" if detail else reason].append(describe_unit(*unit))
     return [
         f"left out {counted(len(each), 'participant')}, {some_of(each, 50)}: {why}"

@@ -20,7 +20,7 @@ from plyfit.web.files import board_for_page, page_files
 
 STATIC = Path(__file__).with_name("static")
 SHORT_TEST = Path(__file__).with_name("foresight.csv")
-"""From `plyfit positions --measure foresight --effort 5`. Stored answers go by its rows' order."""
+"""From `plyfit positions --measure foresight --effort 5`."""
 
 
 @dataclass(frozen=True)

@@ -74,6 +74,14 @@ def test_puzzles_are_a_condition_of_their_own(log, load):
     assert dataset.participants["flags"].tolist() == ["", ""]
 
 
+def test_practice_before_puzzles_alone_leaves_no_one_out(log, load):
+    ann, bob = (log(who).game("games", practice=True) for who in ("ann", "bob"))
+    of = len(ann.events)
+    ann.add("puzzle", puzzle=1).move(of, 1 << 35, 1 << 34, 0, None)
+    (notice,) = load(ann.lines(), bob.lines(), exclude={"min_moves": 1}).notices
+    assert notice.startswith("left out 1 participant, 'bob'")
+
+
 def test_pilots_and_second_runs_are_left_out_on_record(log, load, tmp_path):
     runs = [log("ann", loaded=2e12), log("ann"), log("ann", loaded=1e12, pilot=True)]
     texts = [run.games().lines() for run in runs]
