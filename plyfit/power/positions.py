@@ -48,7 +48,8 @@ class Criterion:
 
     def unknown(self, information: Floats, people: Counts | slice = slice(None)) -> Floats:
         """Each person's posterior covariance of the measure with their coordinates."""
-        return np.linalg.solve(self._axes[:, 0] + information, self.wanted[people, :, None])[..., 0]
+        precision = self._axes[:, 0] + information
+        return np.linalg.solve(precision, self.wanted[people, :, None])[..., 0].astype(float)
 
     def gains(self, stones: Stones, information: Floats) -> Floats:
         """What one more move takes from the measure's posterior variance: positions × people."""
