@@ -3,12 +3,15 @@
 Studies compare through these ratings, so a level must never change: other players need other names.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
 from plyfit.data import COMPUTER
 from plyfit.games.board import FOUR_IN_A_ROW, Board
 from plyfit.models import SearchPolicy, get_model
 from plyfit.models.builtin import UNTIED_GROUPS
+from plyfit.models.catalogue import on_board
 from plyfit.models.search import TreeSearch
 
 LEVELS = range(1, 26)
@@ -51,7 +54,8 @@ def level_policy(level: int, board: Board = FOUR_IN_A_ROW) -> SearchPolicy:
     """The model `optimal_weights` with a fixed budget, so that no move takes long."""
     levels, *columns = zip(*_KNOTS, strict=True)
     iterations, drop, lapse = (round(float(np.interp(level, levels, c)), 4) for c in columns)
-    model = get_model("optimal_weights", board)
+    # A level never changes, so its lines stay four long on any board that has room for them.
+    model = on_board(replace(get_model("optimal_weights"), board=board), board)
     values = {
         "pruning_threshold": 5,
         "weight_scale": 1,

@@ -4,7 +4,6 @@
 """
 
 from contextlib import suppress
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -20,12 +19,9 @@ from plyfit.likelihood.prior import Prior
 from plyfit.likelihood.simulations import Design, played_positions
 from plyfit.models import Positions
 from plyfit.models.builtin import MAIN
-from plyfit.models.declaration import misfit
-from plyfit.models.features import LINE_GROUPS
 from plyfit.models.policy import Floats
 from plyfit.models.positions import LAST_MOVE, OWN_LAST_MOVE
 from plyfit.models.priors import LOADINGS
-from plyfit.models.search import TreeSearch
 from plyfit.provenance import FIT_VERSION
 from plyfit.results.measures import LONGEST_LINE
 
@@ -56,8 +52,7 @@ def standard_positions(board: Board) -> pd.DataFrame:
 
 def make_positions(board: Board, candidates: int = 16_000) -> pd.DataFrame:
     """`standard_positions`, from games between people of the default prior."""
-    groups = tuple(each for each in LINE_GROUPS if not misfit(each, board))
-    model, rng = replace(MAIN, board=board, planner=TreeSearch(groups)), np.random.default_rng(0)
+    model, rng = MAIN.on(board), np.random.default_rng(0)
     prior = Prior.of(model.parameters, model.prior, LOADINGS)
     played = played_positions(Design(model, prior), candidates, rng)
     table = pd.DataFrame({"black": played.black, "white": played.white, **played.predictors})  # type: ignore[dict-item]

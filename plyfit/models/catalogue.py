@@ -1,7 +1,6 @@
 """Models by name: the built-in ones, and a study's own."""
 
 import re
-from dataclasses import replace
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -39,10 +38,11 @@ def on_board(model: Model, board: Board | None) -> Model:
     """The model on another board, if one is given and the model's features fit on it."""
     if board is None:
         return model
+    model = model.on(board)
     for group in model.planner.groups if isinstance(model.planner, TreeSearch) else ():
         if cause := misfit(group, board):
             raise PlyfitError(f"model {model.name}: {cause}")
-    return replace(model, board=board)
+    return model
 
 
 def _read_models(path: Path) -> dict[str, Model]:

@@ -179,7 +179,7 @@ class Declaration(Settings):
         except PlyfitError as error:
             raise Mistake(str(error), "board") from None
         description = self.description or f"A variant of {base.name}"
-        model = self._plan(replace(base, name=name, description=description, board=board))
+        model = self._plan(replace(base.on(board), name=name, description=description))
         model = self._add_rules(self._regroup(self._time(model)), folder)
         return self._freeze(self._vary(self._tune(model)))
 

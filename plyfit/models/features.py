@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import combinations
 from typing import NamedTuple
 
 from plyfit.games.board import DIRECTIONS, Board
@@ -110,6 +111,29 @@ LINE_GROUPS = (
     _templates("three", "1110 1101 1011 0111"),
     _templates("four", "1111"),
 )
+
+LINE_MEANINGS = {
+    "w_two_connected": "Worth of an open line that lacks two stones, with the rest side by side",
+    "w_two_unconnected": "Worth of an open line that lacks two stones, and is not connected",
+    "w_three": "Worth of an open line that lacks one stone",
+    "w_four": "Worth of a whole line",
+}
+"""What their weights are for lines of any length."""
+
+
+def line_groups(k: int) -> tuple[FeatureGroup, ...]:
+    """`LINE_GROUPS` where k in a row win: a four is a whole line, a three lacks one stone, and a
+    two lacks two. It is connected if its stones are several, and all side by side."""
+    if k == 4:
+        return LINE_GROUPS
+    found: dict[str, list[str]] = {group.name: [] for group in LINE_GROUPS}
+    for lacks, name in enumerate(("four", "three", "two_unconnected")[:k]):
+        for gaps in combinations(range(k), lacks):
+            cells = "".join("0" if place in gaps else "1" for place in range(k))
+            is_connected = lacks == 2 and k > 3 and "0" not in cells.strip("0")
+            found["two_connected" if is_connected else name].append(cells)
+    return tuple(_templates(name, " ".join(cells)) for name, cells in found.items())
+
 
 _TRIANGLES: tuple[tuple[Offsets, Offsets], ...] = (
     (((0, 0), (1, -1), (1, 0)), ((-1, 0), (-1, 1), (1, -2), (1, 1), (2, -2), (2, 0))),

@@ -8,6 +8,7 @@ from plyfit.errors import PlyfitError, unknown
 from plyfit.formula import Variable
 from plyfit.games.board import Board
 from plyfit.models.attention import attended
+from plyfit.models.features import LINE_MEANINGS, line_groups
 from plyfit.models.formulas import Effect, column_of, predictors_of
 from plyfit.models.parameters import Parameter, Range
 from plyfit.models.policy import Policy
@@ -131,6 +132,25 @@ class Model:
     def policy(self, values: Mapping[str, float]) -> Policy:
         """The model with these values for its parameters."""
         return self.planner.policy(self.board, {**self.fixed, **self.check(values)})
+
+    def on(self, board: Board) -> "Model":
+        """The model on another board. Its lines, unless they were redefined, take that length."""
+        if board.k == self.board.k or not isinstance(self.planner, TreeSearch):
+            return replace(self, board=board)
+        pairs = zip(line_groups(self.board.k), line_groups(board.k), strict=True)
+        moved = {(old.name, old.patterns): new.patterns for old, new in pairs}
+        groups = tuple(
+            replace(each, patterns=moved.get((each.name, each.patterns), each.patterns))
+            for each in self.planner.groups
+        )
+        idle = {each.weight for each in groups} - {each.weight for each in groups if each.patterns}
+        parameters = tuple(
+            replace(each, description=LINE_MEANINGS.get(each.name, each.description))
+            for each in self.parameters
+        )
+        planner = replace(self.planner, groups=groups)
+        model = replace(self, board=board, parameters=parameters, planner=planner)
+        return model.fixing(**{name: 0 for name in self.names if name in idle})
 
     def fixing(self, **values: float) -> "Model":
         """A model in which these parameters are constants."""

@@ -82,7 +82,7 @@ def test_the_highest_square_survives_the_trip(explorer):
         ("position", {"board": C4, "text": "48"}, "move 2 is '8'"),
         ("predict", {"model": {"values": {"feature_drop": 2}}}, "out of bounds"),
         ("predict", {"model": {"person": "nobody"}}, "no participant"),
-        ("predict", {"board": "3x3-k3"}, "longer than"),
+        ("predict", {"board": "10x1-k3", "model": {"name": "triangle"}}, "fits nowhere"),
         ("trace", {"model": {"name": "mcts"}}, "best-first"),
         ("evaluate", {"model": {"name": "uct"}}, "features"),
         ("prove", {}, "gravity"),

@@ -509,9 +509,9 @@ def test_only_opponents_that_can_play_the_board_are_offered(page, explorer):
     page.get_by_role("combobox", name="Board").select_option("9x4")
     expect(part(page, "message")).to_contain_text("not on offer here, so you play uct")
     assert "strategy" not in offered("Opponent")
-    page.goto(f"{explorer.url}#play?board=3x3-k3&opponent=model")
+    page.goto(f"{explorer.url}#play?board=10x1-k3&opponent=model")
     expect(part(page, "help")).to_contain_text("3 in a row")
-    assert "main" not in offered("Model")
+    assert "main" in offered("Model") and "triangle" not in offered("Model")
 
 
 def test_a_forfeit_is_not_a_win(page, explorer):

@@ -9,6 +9,7 @@ from plyfit.data import read_fits
 from plyfit.games.board import CONNECT_FOUR, FOUR_IN_A_ROW, Board, squares_of
 from plyfit.models import Positions, get_model
 from plyfit.models.builtin import BUILT_IN
+from plyfit.models.declaration import Declaration
 from plyfit.models.features import LINE_GROUPS, PHANTOMS, TRIANGLES
 from plyfit.models.heuristic import feature_set
 
@@ -108,8 +109,32 @@ def test_commands_list_and_describe_models(cli):
 
 
 def test_a_model_on_a_board_too_small_for_it_is_refused():
-    with pytest.raises(plyfit.PlyfitError, match="template 1100 is longer than the 3x3-k3 board"):
-        get_model("main", Board(3, 3, 3))
+    with pytest.raises(plyfit.PlyfitError, match="a shape of the group triangle fits nowhere"):
+        get_model("triangle", Board(10, 1, 3))
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [
+        ("5x5-k2", ["", "", "01 10", "11"]),
+        ("3x3-k3", ["", "001 010 100", "011 101 110", "111"]),
+        (
+            "6x4-k5",
+            [
+                "00111 01110 11100",
+                "01011 01101 10011 10101 10110 11001 11010",
+                "01111 10111 11011 11101 11110",
+                "11111",
+            ],
+        ),
+    ],
+)
+def test_lines_are_as_long_as_the_boards(name, cells):
+    model = get_model("main", Board.parse(name))
+    groups = model.planner.groups
+    assert [" ".join(each.cells for each in group.patterns) for group in groups] == cells
+    assert model.fixed == {group.weight: 0 for group in groups if not group.patterns}
+    assert Declaration(board=name).build("mine", BUILT_IN["main"]).planner == model.planner
 
 
 def test_kuperwajs_models_see_a_win_only_through_its_feature():

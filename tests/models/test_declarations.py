@@ -117,7 +117,7 @@ def test_parameters_are_added_adjusted_and_frozen(declare):
         ("parameters: {exploration: }", "mine.parameters.exploration: unknown parameter"),
         ("freeze: {lapse_rate: 2}", "mine.freeze.lapse_rate: .* out of bounds"),
         ("remove: [thre]", "mine.remove: .* Did you mean 'three'"),
-        ("board: 3x3-k3", "mine.board: the template 1100 is longer"),
+        ("{base: triangle, board: 10x1-k3}", "mine.board: a shape of the group triangle"),
         ("frezee: {}", "mine: unknown key 'frezee'. Did you mean 'freeze'"),
     ],
 )
