@@ -19,12 +19,12 @@ from plyfit.likelihood.prior import Prior
 from plyfit.models.formulas import Link, shifted
 from plyfit.models.parameters import Range
 from plyfit.models.policy import Counts, Floats
-from plyfit.models.times import mean_budget, time_numbers
+from plyfit.models.times import TIME_PRIOR, mean_budget, time_numbers
 from plyfit.results.posteriors import nested, part_of
 
 _CELLS = 200_000
 """The logits that are worked out at once, so that they stay in the processor's cache."""
-_MOVES_AT_ONCE = 100
+_MOVES_AT_ONCE, _TIMES_AT_ONCE = 100, 24
 _BY_MOVE = ("rivals", "choices", "predictors", "played", "time_bounds")
 
 
@@ -127,16 +127,22 @@ class MoveLikelihood:
 
     @cached_property
     def _alike(self) -> list[NDArray[np.intp]]:
-        """The moves that share their parameters' values, from the most choices to the fewest."""
+        """The moves that share their search's values, from the most choices to the fewest."""
+        searched = (each for each in self.formulas if each.parameter not in TIME_PRIOR)
+        places = sorted(place for each in searched for place in each.coefficients.values())
         order = np.argsort(-self.choices, kind="stable")
-        kinds = np.unique(self.predictors[order], axis=0, return_inverse=True)[1].ravel()
+        kinds = np.unique(self.predictors[order][:, places], axis=0, return_inverse=True)[1].ravel()
         return [order[kinds == kind] for kind in range(kinds.max() + 1)]
 
-    def _varied(self, values: Mapping[str, Any], predictors: Floats, xp: Any) -> dict[str, Any]:
+    def _varied(
+        self, values: Mapping[str, Any], predictors: Any, xp: Any, of_times: bool = False
+    ) -> dict[str, Any]:
+        """The values after the formulas of times, or else after all others."""
         varied = dict(values)
         for parameter, link, limits, coefficients in self.formulas:
-            shift = sum(values[name] * predictors[place] for name, place in coefficients.items())
-            varied[parameter] = shifted(values[parameter], shift, link, limits, xp)
+            if (parameter in TIME_PRIOR) == of_times:
+                shift = sum(values[name] * predictors[at] for name, at in coefficients.items())
+                varied[parameter] = shifted(values[parameter], shift, link, limits, xp)
         return varied
 
     def _searched(self, rows: NDArray[np.intp], terms: Any, xp: Any) -> Any:
@@ -161,17 +167,22 @@ class MoveLikelihood:
         xp: Any,
     ) -> Any:
         """The chance of each move's time given its square, summed over the search's lengths."""
-        # An iteration takes as long when a formula shortens the search.
-        numbers = time_numbers({**varied, **{n: values[n] for n in values if n == "stopping_prob"}})
-        iterations = 2 ** network.LOG2_LENGTHS[:, None] * mean_budget(varied)
-        usual = xp.log(numbers["base_time"] + numbers["iteration_time"] * iterations)
-        bounds, bound_of = np.unique(self.time_bounds[rows], axis=0, return_inverse=True)
-        ends = np.clip(bounds, -1e3, 1e3).T[..., None, None]
-        below = xp.tanh((ends - usual) / (2 * numbers["time_scale"])) / 2
-        within = (below[1] - below[0]).astype(np.float32)
-        logits = (self.played[rows] @ terms.swapaxes(1, 2)).swapaxes(0, 1)
-        odds = xp.exp(logits - logits.max(axis=1, keepdims=True))
-        return (odds * within[bound_of.ravel()]).sum(axis=1) / odds.sum(axis=1)
+        iterations = (2 ** network.LOG2_LENGTHS[:, None] * mean_budget(varied)).astype(np.float32)
+        flat, parts = terms.reshape(-1, terms.shape[2]), []
+        for some in np.array_split(rows, len(rows) // _TIMES_AT_ONCE + 1):
+            known = np.hstack([self.time_bounds[some].clip(-1e3, 1e3), self.predictors[some]])
+            kinds, kind_of = np.unique(known, axis=0, return_inverse=True)
+            low, high, *predictors = kinds.T[..., None, None].astype(np.float32)
+            # An iteration takes as long when a formula shortens the search.
+            numbers = time_numbers(self._varied(values, predictors, xp, of_times=True))
+            numbers = {name: each.astype(np.float32) for name, each in numbers.items()}
+            usual = xp.log(numbers["base_time"] + numbers["iteration_time"] * iterations)
+            slope = 0.5 / numbers["time_scale"]
+            within = abs(xp.tanh((high - usual) * slope) - xp.tanh((low - usual) * slope))
+            logits = (self.played[some] @ flat.T).reshape(len(some), len(terms), -1)
+            odds = xp.exp(logits - logits.max(axis=1, keepdims=True))
+            parts.append((odds * within[kind_of.ravel()]).sum(axis=1) / (2 * odds.sum(axis=1)))
+        return xp.concatenate(parts)
 
     def arrays(self) -> dict[str, Any]:
         """What `from_arrays` takes."""

@@ -92,6 +92,18 @@ def test_times_have_the_engines_distribution(moves):
     assert learnt < blind / 2
 
 
+def test_a_formula_gives_each_move_its_own_thinking_time(timed, moves):
+    model = Declaration(formulas="thinking_time ~ load").build("slowed", TIMED)
+    values, load = TIMED.start | TIMES, np.arange(120) % 3
+    played = simulate_moves(moves, TIMED, values, 1).assign(load=load)
+    observed = Observed.of(with_predictors(played, model), model.board)
+    found = timed.of_moves(observed, model).log_probabilities(values | {"thinking_time_by_load": 1})
+    each = timed.of_moves(observed, TIMED).log_probabilities(
+        values | {"thinking_time": values["thinking_time"] * np.exp([-1, 0, 1])}
+    )
+    assert found[0] == pytest.approx(each[load, np.arange(120)], abs=1e-3)
+
+
 def test_a_fit_learns_from_the_times_and_reports_their_loss_apart(timed, moves):
     values = TIMED.start | TIMES
     played = simulate_moves(moves, TIMED, values, 1)
