@@ -14,6 +14,7 @@ from plyfit.data.exclusions import RECORD, Sieve
 from plyfit.data.game_results import games_played
 from plyfit.data.moves import ILLEGAL, Reading, as_one_error, read_into, with_moves
 from plyfit.data.pinned import fetch_pinned
+from plyfit.data.populations import as_populations
 from plyfit.data.predictors import centred, with_derived
 from plyfit.data.same_people import doubt_about_ids, with_ids_apart
 from plyfit.data.schema import UNIT, Unit, describe_unit, person_of, units_of
@@ -62,13 +63,13 @@ def load_dataset(
     if not context.problems:  # A game that is left out still came before the next.
         codes = Codes(settings.missing_values, settings.real_values)
         moves = with_codes_missing(moves, {each.column for each in predictors}, codes)
-        moves = with_derived(moves, predictors)
+        moves = with_derived(moves, predictors, board)
     dataset, problems = select(Reading(moves, context), settings, root)
     if problems:
         raise as_one_error(problems)
     if dataset.moves.empty:
         raise PlyfitError("\n".join(["no moves remain after the exclusions:", *dataset.notices]))
-    return replace(dataset, moves=centred(dataset.moves, predictors))
+    return replace(dataset, moves=centred(dataset.moves, predictors, board))
 
 
 def select(reading: Reading, settings: DataSettings, root: Path) -> tuple[Dataset, list[Problem]]:
@@ -94,7 +95,7 @@ def select(reading: Reading, settings: DataSettings, root: Path) -> tuple[Datase
     flags = flag_units(sieve.moves, runs, settings.expected_games)
     timeouts, shares = list_timeouts(sieve.moves), list(count_timeouts(sieve.moves))
     sieve.drop(is_timeout(sieve.moves), OUT_OF_TIME)
-    sieve.drop_moves(rules)
+    sieve.drop_moves(rules, settings.as_population)
 
     kept, tallies = units_of(sieve.moves), take_tallies(sieve.moves, context)
     for unit, tally in tallies.items():
@@ -107,6 +108,9 @@ def select(reading: Reading, settings: DataSettings, root: Path) -> tuple[Datase
     notices = context.notices + shares + _people_left_out(exclusions, set(kept))
     notices += [f"participant {describe_unit(*who)}: {flag}" for who in kept for flag in flags[who]]
     moves = sieve.moves.reset_index(drop=True)
+    if settings.as_population:
+        moves, games = as_populations(moves), games[:0]
+        people = moves[UNIT].drop_duplicates(ignore_index=True).assign(flags="")
     return Dataset(moves, exclusions, people, notices, task, games, timeouts), context.problems
 
 

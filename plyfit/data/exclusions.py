@@ -40,7 +40,7 @@ class Exclusions(Settings):
     min_games: int = Field(default=0, ge=0)
     """Leave out a participant's condition if moves of fewer games remain."""
     min_moves: int = Field(default=10, ge=1)
-    """Leave out a participant's condition if fewer moves remain."""
+    """Leave out a participant's condition if fewer moves remain. A population's count together."""
 
     @field_validator("ids", mode="before")
     @classmethod
@@ -133,7 +133,7 @@ class Sieve:
                 "people, write their ids with _ in place of the colon",
             )
 
-    def drop_moves(self, rules: Exclusions) -> None:
+    def drop_moves(self, rules: Exclusions, as_population: bool) -> None:
         numbers = games_of(self.moves) if rules.min_games else self.moves["game"]
         self.drop(self.moves["practice"] & rules.practice, "practice")
         is_opening = self.moves["move_number"] <= rules.opening_moves
@@ -147,6 +147,8 @@ class Sieve:
             self._note("exclude", "min_games is not applied where the files show no games")
         why = f"fewer than {counted(rules.min_games, 'game')}; lower min_games to keep them"
         self.drop(games.between(1, rules.min_games - 1), "too few games", why)
-        moves = self.moves.groupby(UNIT)["square"].transform("size")
+        fitted = ["experiment", "condition"] if as_population else UNIT
+        moves = self.moves.groupby(fitted)["square"].transform("size")
         why = f"fewer than {counted(rules.min_moves, 'move')}; add data, or lower min_moves"
+        why += ", or fit everyone together with data.as_population" * (not as_population)
         self.drop(moves < rules.min_moves, "too few moves", why)

@@ -2,6 +2,8 @@
 
 import logging
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -15,6 +17,7 @@ from plyfit.data.schema import COMPUTER, UNIT, describe_unit
 from plyfit.data.times import time_columns, times_left_out
 from plyfit.errors import PlyfitError, unknown
 from plyfit.formula import Variable
+from plyfit.games.board import Board
 from plyfit.models.formulas import STONES, column_of, label_of
 from plyfit.models.model import Model
 from plyfit.models.positions import (
@@ -28,6 +31,7 @@ from plyfit.models.positions import (
 
 logger = logging.getLogger(__name__)
 
+THREAT = "threat"
 _MOST_UNKNOWN = 0.1
 """The share of moves whose last move may be unknown, as after one that was skipped."""
 
@@ -37,7 +41,7 @@ def with_predictors(moves: pd.DataFrame, model: Model) -> pd.DataFrame:
 
     Call it on all of a person's moves, before they are split. Columns that are there stay.
     """
-    return centred(moves, model.predictors)
+    return centred(moves, model.predictors, model.board)
 
 
 def suited_to(moves: pd.DataFrame, model: Model) -> Model:
@@ -50,13 +54,14 @@ def suited_to(moves: pd.DataFrame, model: Model) -> Model:
     return model.with_spreads(spreads_of(with_predictors(moves, model), model.predictors))
 
 
-def with_derived(moves: pd.DataFrame, predictors: Iterable[Variable]) -> pd.DataFrame:
+def with_derived(moves: pd.DataFrame, predictors: Iterable[Variable], board: Board) -> pd.DataFrame:
     """`moves` with those of `predictors` that come from its games. It must hold every game."""
     wanted = {each.column for each in predictors} - set(moves.columns)
-    return moves.assign(**{name: DERIVED[name](moves) for name in DERIVED if name in wanted})
+    makers = DERIVED | {THREAT: partial(_threat, board=board)}
+    return moves.assign(**{name: make(moves) for name, make in makers.items() if name in wanted})
 
 
-def centred(moves: pd.DataFrame, predictors: Iterable[Variable]) -> pd.DataFrame:
+def centred(moves: pd.DataFrame, predictors: Iterable[Variable], board: Board) -> pd.DataFrame:
     """As `with_predictors`."""
     wanted = [
         each
@@ -65,7 +70,7 @@ def centred(moves: pd.DataFrame, predictors: Iterable[Variable]) -> pd.DataFrame
     ]
     if not wanted:
         return moves
-    whole, columns = with_derived(moves, wanted), {}
+    whole, columns = with_derived(moves, wanted, board), {}
     if Variable(TIME_BIN) in wanted:
         whole = whole.assign(**time_columns(moves, _units(moves)))
     for predictor in wanted:
@@ -97,11 +102,11 @@ def report_gaps(moves: pd.DataFrame) -> None:
         logger.warning("Left out %s. Their moves are kept.", left_out)
 
 
-def as_recorded(moves: pd.DataFrame, predictor: Variable) -> np.ndarray:
+def as_recorded(moves: pd.DataFrame, predictor: Variable, board: Board) -> np.ndarray:
     """A predictor's numbers before they are centred."""
     if predictor == STONES and predictor.column not in moves:
         return _stones(moves).to_numpy(float)
-    return _values(with_derived(moves, [predictor]), predictor).to_numpy(float)
+    return _values(with_derived(moves, [predictor], board), predictor).to_numpy(float)
 
 
 def spreads_of(moves: pd.DataFrame, predictors: Iterable[Variable]) -> dict[str, float]:
@@ -145,7 +150,7 @@ def _values(moves: pd.DataFrame, predictor: Variable) -> pd.Series:
     name = predictor.column
     if name not in moves:
         hidden = {*UNIT, "fold", "black", "white", "square"}
-        names = dict.fromkeys([*map(str, moves), STONES.column, *DERIVED])
+        names = dict.fromkeys([*map(str, moves), STONES.column, THREAT, *DERIVED])
         known = [each for each in names if each not in hidden and " " not in each]
         raise PlyfitError(
             f"a formula needs a column of the moves: {unknown('column', name, known)}"
@@ -208,6 +213,16 @@ def _contrast(given: pd.Series, name: str, reference: str) -> pd.Series:
 def _stones(moves: pd.DataFrame) -> pd.Series:
     black, white = (moves[side].to_numpy(np.uint64) for side in ("black", "white"))
     return pd.Series(np.bitwise_count(black | white), moves.index)
+
+
+def _threat(moves: pd.DataFrame, board: Board) -> np.ndarray:
+    """Whether either player would win at once, on a square that can be played now."""
+    positions, lines = Positions.of(moves), np.array(board.lines, np.uint64)
+    legal, found = positions.legal_bitboards(board), np.zeros(len(moves), bool)
+    for stones, line in product((positions.black, positions.white), lines):
+        lacking = line & ~stones
+        found |= (np.bitwise_count(lacking) == 1) & (lacking & legal != 0)
+    return found
 
 
 def _recorded(moves: pd.DataFrame, column: str, predictor: str) -> pd.Series:

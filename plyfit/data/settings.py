@@ -66,6 +66,9 @@ class DataSettings(Settings):
     same_people: bool | None = None
     """Whether an id is one person in all conditions. With `false`, ids get their condition in
     front, as in `patients-1`. By default it is one person, unless the data speak against that."""
+    as_population: bool = False
+    """Fit everyone of an experiment and condition [as one player](../docs/fitting.md#populations),
+    for people who made too few moves to be fitted apart."""
     missing_values: ByColumn = Field(default={})
     """What stands for a missing value in the sheet or a predictor, as in `{age: [999, -99]}`.
     A plain list holds for every column."""

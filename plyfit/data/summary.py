@@ -7,6 +7,7 @@ from plyfit.data.dataset import Dataset
 from plyfit.data.games import games_of
 from plyfit.data.ids import NO_IDS
 from plyfit.data.moves import ILLEGAL, Reading, skipping_advice
+from plyfit.data.populations import as_members
 from plyfit.data.repeats import TWICE
 from plyfit.data.same_people import with_ids_apart
 from plyfit.data.schema import UNIT, describe_unit, person_of, units_of
@@ -22,7 +23,7 @@ def summarise(reading: Reading, dataset: Dataset, problems: list[Problem]) -> st
         (f"Read {files}", _sizes(read)),
         ("Results for ratings", [counted(results, "game")] * bool(results)),
         ("Left out", _left_out(dataset.exclusions)),
-        ("Kept", _sizes(dataset.moves) if len(dataset.exclusions) else []),
+        ("Kept", _sizes(as_members(dataset.moves)) if len(dataset.exclusions) else []),
         ("Notes", dataset.notices),
         (f"{counted(len(problems), 'problem')} to put right", list(map(str, problems))),
     ]
@@ -34,7 +35,7 @@ def summarise(reading: Reading, dataset: Dataset, problems: list[Problem]) -> st
 
 
 def count_people(rows: pd.DataFrame) -> int:
-    return len({(experiment, person_of(who)) for experiment, who, _ in units_of(rows)})
+    return len({(experiment, person_of(who)) for experiment, who, _ in units_of(as_members(rows))})
 
 
 def grave_notices(notices: list[str], people: int) -> list[str]:

@@ -28,12 +28,15 @@ from plyfit.measures.margins import (
 )
 from plyfit.measures.predictions import prediction_scores, timed_moves
 from plyfit.measures.summaries import SUMMARIES, summaries_by_unit
-from plyfit.results.tables import PERSON
+from plyfit.results.tables import PERSON, kind_of_unit
 from plyfit.stats.numbers import as_people, weighted_means
 
 _LINES = {"person": (BLACK, "-"), "model": (ORANGE, "--"), "chance": (GREY, ":")}
 _TIME_BINS = 8
-_SORTED = "Participants, sorted"
+
+
+def _sorted(rows: pd.DataFrame) -> str:
+    return f"{kind_of_unit(rows).title()}s, sorted"
 
 
 def _title(name: str) -> str:
@@ -102,7 +105,7 @@ def draw_against_chance(
     rank = np.arange(len(rows)) + 1
     draw_dots(axes, rank, rows[measure], y_ends=None if ends is None else ends.loc[rows.index])
     axes.scatter(rank, rows[chance], marker="_", color=GREY)
-    axes.set(xlabel=_SORTED, ylim=(0, 1.08 * axes.get_ylim()[1]))
+    axes.set(xlabel=_sorted(rows), ylim=(0, 1.08 * axes.get_ylim()[1]))
     axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
     if measure == "accuracy":
         axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
@@ -162,5 +165,5 @@ def draw_response_times(curve: Axes, ranked: Axes, predictions: pd.DataFrame, bo
     curve.set(xlabel="Iterations of the model's search", ylabel="Response time (s)", ylim=(0, None))
     draw_dots(ranked, units.index + 1, units["response_time_r"], y_ends=units[["low", "high"]])
     ranked.axhline(0, color=GREY, linewidth=0.8)
-    ranked.set(xlabel=_SORTED, ylabel="Spearman's r")
+    ranked.set(xlabel=_sorted(predictions), ylabel="Spearman's r")
     ranked.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))

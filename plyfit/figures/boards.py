@@ -14,7 +14,7 @@ from plyfit.figures.style import BLACK, GREY, ORANGE, panels, shortened, styled
 from plyfit.games.board import Board, squares_of
 from plyfit.measures.departures import EXAMPLES
 from plyfit.measures.predictions import probabilities, probability_columns, stones_on
-from plyfit.results.tables import KEY
+from plyfit.results.tables import KEY, MEMBER
 
 LABELLED_FROM = 0.1
 
@@ -78,7 +78,7 @@ def plot_boards(predictions: pd.DataFrame, board: Board, columns: int = 3) -> Fi
     for axes, (move, shares), stones in zip(grid, rows, stones_on(predictions), strict=True):
         draw_position(axes, board, move["black"], move["white"], shares, move["square"])
         mover = "white" if stones % 2 else "black"
-        who = shortened(move["participant"], 18)
+        who = shortened(move.get(MEMBER, move["participant"]), 18)
         axes.set_title(f"Participant {who}\n{move['model']}, {mover} to move")
     return figure
 
@@ -104,7 +104,6 @@ def plot_departures(titles: Mapping[float, str], examples: pd.DataFrame, board: 
             for square in squares_of(int(move["last"])):
                 axes.plot(*divmod(square, board.columns)[::-1], "o", color=GREY)
             mover = "white" if stones_on(rows).iloc[place] % 2 else "black"
-            axes.set_title(
-                f"Participant {shortened(move['participant'], 14)}, {mover} to move", size=8
-            )
+            who = shortened(move.get(MEMBER, move["participant"]), 14)
+            axes.set_title(f"Participant {who}, {mover} to move", size=8)
     return figure

@@ -23,6 +23,7 @@ from plyfit.figures.style import (
 from plyfit.measures.estimates import main_quantities
 from plyfit.models import Model
 from plyfit.results.labels import label_of
+from plyfit.results.tables import kind_of_unit
 
 MOST_CONTRASTS, MOST_PEOPLE = 40, 60
 _CONTRAST = ["outcome", "term", "contrast", "design"]
@@ -89,5 +90,5 @@ def plot_intervals(intervals: pd.DataFrame, model: Model | None = None) -> Figur
         if model and has_log_scale(name, model):
             use_log_scale(axes.yaxis, rows[["low", "high"]].to_numpy())
         axes.set(title=panel_title(name), xticks=[], xlim=(-1, len(rows)))
-    figure.supxlabel("Participants, in order of their medians")
+    figure.supxlabel(f"{kind_of_unit(intervals).title()}s, in order of their medians")
     return figure

@@ -5,11 +5,12 @@ import logging
 import numpy as np
 import pandas as pd
 
-from plyfit.data import UNIT
+from plyfit.data import UNIT, person_of
 from plyfit.data.schema import describe_unit
 from plyfit.errors import PlyfitError
 from plyfit.fitting.settings import FitSettings
 from plyfit.models.policy import Counts
+from plyfit.results.tables import MEMBER
 from plyfit.seeds import derive_seed
 
 log = logging.getLogger(__name__)
@@ -45,13 +46,20 @@ def check_folds(moves: pd.DataFrame, settings: FitSettings) -> None:
         if not (settings.folds_by == "file" and has_folds(own))
     }
     if short := [unit for unit, count in counts.items() if count < settings.folds]:
-        kind = "games" if settings.folds_by == "game" else "moves"
+        kind = dealt_whole(moves, settings)
         others = f", like {len(short) - 1} more" * (len(short) > 1)
+        advice = f", or set data.exclude.min_{kind}" * (kind != "people")
         raise PlyfitError(
             f"participant {describe_unit(*short[0])} has too few {kind} ({counts[short[0]]}) to "
-            f"split {settings.folds} ways{others}. Ask for fewer folds, or set "
-            f"data.exclude.min_{kind}"
+            f"split {settings.folds} ways{others}. Ask for fewer folds{advice}"
         )
+
+
+def dealt_whole(moves: pd.DataFrame, settings: FitSettings) -> str:
+    """What goes into a fold whole. A population is tested on people whom its fit has not seen."""
+    if settings.folds_by == "file" and MEMBER in moves:
+        return "people"
+    return "games" if settings.folds_by == "game" else "moves"
 
 
 def has_folds(moves: pd.DataFrame) -> bool:
@@ -73,7 +81,9 @@ def _deal(groups: Counts, hands: int, seed: int) -> Counts:
 
 def _groups(moves: pd.DataFrame, settings: FitSettings) -> Counts:
     """Number what is dealt, from 0. Without labels, a game lasts until a stone leaves the board."""
-    if settings.folds_by != "game":
+    if (kind := dealt_whole(moves, settings)) == "people":
+        return pd.factorize(moves[MEMBER].map(person_of))[0]
+    if kind == "moves":
         return np.arange(len(moves))
     if "game" in moves and moves["game"].notna().all():
         return pd.factorize(moves["game"])[0]

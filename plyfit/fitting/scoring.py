@@ -18,6 +18,7 @@ from plyfit.likelihood.observed import Observed, chance_losses
 from plyfit.models.model import Model
 from plyfit.results.fits import ALL_MOVES, LOSSES
 from plyfit.results.migrations import were_seeded_by_id
+from plyfit.results.tables import MEMBER
 from plyfit.seeds import derive_seed
 
 log = logging.getLogger(__name__)
@@ -66,6 +67,7 @@ def loss_table(moves: pd.DataFrame, model: Model) -> pd.DataFrame:
         white=moves["white"],
         square=moves["square"],
         chance_nll=chance_losses(moves, model.board),
+        **moves.filter([MEMBER]),
     )
 
 

@@ -53,7 +53,8 @@ class FitSettings(Settings):
     folds: int = Field(default=5, ge=2)
     """How many folds to draw."""
     folds_by: FoldsBy = "file"
-    """What is dealt into folds. `file` keeps a file's own folds, and deals moves if it has none."""
+    """What is dealt into folds. `file` keeps a file's own folds, and deals moves if it has none.
+    For a population, it deals people."""
     folds_seeded_by: Literal["moves", "id"] = "moves"
     """`id` deals the folds that earlier fits under `given_fits` held out. `share` then
     refuses, since such folds confirm a guessed id."""

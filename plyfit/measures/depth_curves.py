@@ -12,6 +12,7 @@ from plyfit.models import Model, Policy, Positions
 from plyfit.models.formulas import STONES, column_of, label_of, predictors_of
 from plyfit.models.policy import Floats
 from plyfit.models.positions import UNCENTRED
+from plyfit.models.times import TIME_PRIOR
 from plyfit.results.fits import ALL_MOVES
 from plyfit.results.tables import KEY
 from plyfit.seeds import derive_seed
@@ -42,7 +43,7 @@ def depth_curves(
         if column_of(each) in moves
     }
     places, rows = moves.groupby(UNIT).indices, []
-    for predictor in predictors_of(model.effects):
+    for predictor in predictors_of(e for e in model.effects if e.parameter not in TIME_PRIOR):
         recorded, centred = _both_ways(moves, predictor, model)
         grid, label = _grid(recorded), label_of(predictor)
         for key, folds in fits.groupby(KEY):
@@ -75,7 +76,7 @@ def _policies(fits: pd.DataFrame, model: Model) -> list[Policy]:
 
 def _both_ways(moves: pd.DataFrame, predictor: Variable, model: Model) -> tuple[Floats, Floats]:
     """A predictor as it was recorded, and as the model sees it."""
-    recorded = as_recorded(moves, predictor)
+    recorded = as_recorded(moves, predictor, model.board)
     if predictor == STONES and column_of(predictor) not in moves:
         return recorded, recorded - model.board.squares / 3
     centred = moves[column_of(predictor)].to_numpy(float)

@@ -10,6 +10,7 @@ from plyfit.likelihood import LearntLikelihood
 from plyfit.likelihood.recipe import LARGEST_KL
 from plyfit.models import Model, Policy, Positions, SearchPolicy
 from plyfit.models.policy import Floats
+from plyfit.results.tables import MEMBER
 from plyfit.stats.numbers import correlation
 
 TRUST = ["likelihood", "likelihood_kl", "network_disagrees"]
@@ -70,7 +71,7 @@ def predict_moves(
         model=model.name,
         fold=moves["fold"],
         move=moves.groupby(UNIT).cumcount(),
-        **moves[["black", "white", "square", "response_time"]],
+        **moves.filter(["black", "white", "square", "response_time", MEMBER]),
         predicted=shares.argmax(axis=1),
         iterations=iterations,
         surprise=surprise,

@@ -33,7 +33,7 @@ from plyfit.population.summary import pooled_people, population_rows, sampling_r
 from plyfit.results import population as columns
 from plyfit.results.comparisons import MEDIATION, NORMS
 from plyfit.results.posteriors import POPULATION
-from plyfit.results.tables import KEY
+from plyfit.results.tables import EVERYONE, KEY
 from plyfit.stats import remarks
 from plyfit.stats.design import Untestable
 from plyfit.stats.effects import check_table, corrected
@@ -125,7 +125,8 @@ def pool_study(
     tasks = list(_tasks(statistics, participants))
     found: dict[str, list[Row]] = defaultdict(list)
     with one_thread():
-        for table, fitted in _scopes(participants[own.notna()], own, tasks, statistics):
+        people = participants[own.notna() & (participants["participant"] != EVERYONE)]
+        for table, fitted in _scopes(people, own, tasks, statistics):
             scope = _Scope(table, own[table.index].tolist(), fitted, tasks, statistics)
             if any(each.estimands for each in scope.tasks) or DESCRIPTION in wanted:
                 for name, rows in scope.read(wanted, level, draws, seed, width):

@@ -32,8 +32,9 @@ def adequacy(results: Results) -> Iterator[str]:
         )
         yield (
             f"Model {model} predicts moves {verdict} than chance on average: its {how} loss is "
-            f"{loss:.2f} nats a move, and that of chance {chance:.2f}. It beats chance for {wins} "
-            f"of {counted(len(losses), 'participant')}."
+            f"{loss:.2f} nats a move, and that of chance {chance:.2f}."
+            + f" It beats chance for {wins} of {counted(len(losses), 'participant')}."
+            * (not results.setup.data.as_population)
         )
     if how == "leave-one-out" and (doubtful := left_out["high_pareto_k"].sum()):
         yield (

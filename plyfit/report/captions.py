@@ -36,7 +36,7 @@ from plyfit.report.effects import file_name
 from plyfit.report.gallery import CaptionedFigure
 from plyfit.report.questions import departure_title
 from plyfit.results.posteriors import OWN_INTERVALS
-from plyfit.results.tables import PERSON
+from plyfit.results.tables import MEMBER, PERSON, kind_of_unit
 from plyfit.stats.model_comparison import confusion_matrix, loss_differences
 from plyfit.stats.numbers import as_people, mean_interval
 
@@ -45,8 +45,7 @@ _AGREEMENTS = {
     "recovery": (
         "Parameter recovery",
         ("True", "Recovered"),
-        "Moves were simulated from each participant's fit in that participant's own positions, "
-        "and fitted afresh.",
+        "Moves were simulated from each fit in its own positions, and fitted afresh.",
     ),
     "seed": (
         "Reliability between seeds",
@@ -57,14 +56,14 @@ _AGREEMENTS = {
     "halves": (
         "Split-half reliability",
         ("First half", "Second half"),
-        "Two random halves of each participant's moves were fitted separately. With half the "
+        "Two random halves of the moves were fitted separately. With half the "
         "data, these understate the reliability of the full fits.",
     ),
 }
 
 
 def _unit(rows: pd.DataFrame) -> str:
-    return "one participant" + " in one condition" * (rows["condition"].nunique() > 1)
+    return f"one {kind_of_unit(rows)}" + " in one condition" * (rows["condition"].nunique() > 1)
 
 
 def _people(rows: pd.DataFrame) -> int:
@@ -183,18 +182,19 @@ def behaviour_figures(
     yield CaptionedFigure(
         "summaries_by_person",
         f"model {model.name}",
-        "Summary statistics by participant",
+        f"Summary statistics by {kind_of_unit(summaries)}",
         f"A dot is {_unit(summaries)}. On the line, model and person agree. A bar is the 95% "
         "interval of the person's distance from it.",
         plot_summaries_by_person(summaries),
         summaries_by_person(summaries),
     )
     if (r := mean_interval(participants["response_time_r"])).n:
+        fitted = "The model was not fitted to them. " * (not model.has_times)
         yield CaptionedFigure(
             "response_times",
             f"model {model.name}",
             "Response times",
-            "The model was not fitted to them. Left: each participant's moves are sorted into bins "
+            f"{fitted}Left: each {kind_of_unit(predictions)}'s moves are sorted into bins "
             "by the length of the model's search, and a dot is the mean of a bin"
             + ", with a bar of ± 1 standard error" * are_several
             + f". Right: a dot is the correlation within {_unit(participants)}"
@@ -230,9 +230,8 @@ def interval_figures(
         yield CaptionedFigure(
             f"intervals_{file_name(model)}",
             f"intervals {model}",
-            f"Each participant's intervals, {model}",
-            "A dot is the posterior median of one participant"
-            + " in one condition" * (rows["condition"].nunique() > 1)
+            f"Each {kind_of_unit(rows)}'s intervals, {model}",
+            f"A dot is the posterior median of {_unit(rows)}"
             + f", and its line the {100 * rows['level'].iloc[0]:g}% interval."
             + f"{HOLLOW} The band is the prior's interval."
             + f" Each panel shows {MOST_PEOPLE} of {units}, evenly spaced in rank."
@@ -256,10 +255,10 @@ def model_figures(
             "models",
             "models",
             "Held-out loss",
-            f"Left: a dot is one participant{_own_interval(held_out)}, and a "
-            "diamond is the mean"
-            + " with its 95% interval"
-            * (_people(fits.dropna(subset="test_nll")) > 1)
+            "Left: a dot is one participant"
+            + "'s total over the mean number of moves" * (MEMBER in fits)
+            + f"{_own_interval(held_out)}, and a diamond is the mean"
+            + " with its 95% interval" * (_people(fits.dropna(subset="test_nll")) > 1)
             + f". {baseline} is at 0 by definition. Right: for how many participants each "
             "model is the best.",
             plot_model_comparison(fits, baseline, held_out=held_out),
@@ -303,7 +302,7 @@ def check_figures(fits: pd.DataFrame, models: Mapping[str, Model]) -> Iterator[C
             "confusion",
             "checks",
             "Model recovery",
-            "Each model simulated each participant's moves, and all models were fitted to them. "
+            "Each model simulated the moves, and all models were fitted to them. "
             f"A cell counts data sets, each of {_unit(fits)}, and is shaded by its share of the "
             "row. If the models can be told apart, the diagonal is dark.",
             plot_confusion(confusion_matrix(fits)),

@@ -19,6 +19,7 @@ from plyfit.report.effects import Effect, as_effects, effects_asked
 from plyfit.report.findings import DEPTH
 from plyfit.report.gallery import CaptionedFigure
 from plyfit.report.settings import ComposedFigure
+from plyfit.results.tables import EVERYONE
 from plyfit.stats.formatting import listed
 from plyfit.stats.settings import Comparison
 
@@ -93,7 +94,7 @@ def _draw(axes: Axes, effect: Effect, marks: pd.DataFrame, with_people: bool = T
 def depth_figures(participants: pd.DataFrame, model: str) -> Iterator[CaptionedFigure]:
     """Everyone's planning depth, which opens the report of a study that asks nothing else."""
     rows = participants[participants["model"] == model].dropna(subset=DEPTH).sort_values(DEPTH)
-    if len(rows):
+    if len(rows := rows[rows["participant"] != EVERYONE]):
         people = rows[UNIT].assign(value=rows[DEPTH], **ends_of(rows, DEPTH))
         people["mostly_prior"] = is_mostly_prior(rows, DEPTH)
         caption = (

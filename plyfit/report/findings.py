@@ -9,7 +9,7 @@ import pandas as pd
 from plyfit.data.context import counted
 from plyfit.formula import Variable, parse_formula
 from plyfit.measures.estimates import main_quantities
-from plyfit.measures.margins import is_mostly_prior
+from plyfit.measures.margins import ends_of, is_mostly_prior
 from plyfit.report.balance import imbalances_along
 from plyfit.report.claims import (
     ALPHA,
@@ -194,7 +194,7 @@ def _of_measures(results: Results) -> Iterator[Finding]:
         trust = [
             _WHAT_DEPTH_RESTS_ON,
             *[pulled] * text.startswith(_POOLED),
-            *_of_intervals(intervals),
+            *([] if results.setup.data.as_population else _of_intervals(intervals)),
         ]
         units = units.dropna(subset=DEPTH)
         if count := results.shows_no_search(units).sum():
@@ -225,6 +225,8 @@ def _average(results: Results, name: str) -> str:
         )
     if parts:
         return f"{_POOLED}, {label.name} averages {listed(parts)}."
+    if results.setup.data.as_population:
+        return _of_populations(units, name, results.setup.posterior.level)
     own = as_people(units).groupby(PERSON, dropna=False)[name].mean()
     digits = 2 if name == "best_move_rate" else 1
     mean, low, high = (f"{each:.{digits}f}" for each in (own.mean(), own.min(), own.max()))
@@ -235,6 +237,21 @@ def _average(results: Results, name: str) -> str:
         + ", each averaged over their conditions" * (len(units) > len(own))
         + "."
     ) * bool(len(own))
+
+
+def _of_populations(units: pd.DataFrame, name: str, level: float) -> str:
+    label, parts = label_of(name), []
+    apart = [key for key in ("experiment", "condition") if units[key].nunique() > 1]
+    rows = units[apart].assign(estimate=units[name], **ends_of(units, name))
+    for (_, row), is_prior in zip(rows.iterrows(), is_mostly_prior(units, name), strict=True):
+        size, low, high = to_known_digits(row)
+        doubt = ", and mostly the prior's" * is_prior
+        parts.append(
+            label.amount(size)
+            + f" ({100 * level:g}% interval {low} to {high}{doubt})" * bool(low)
+            + "".join(f" in {key} {row[key]}" for key in apart)
+        )
+    return f"{label.subject} is {listed(parts)}, for everyone as one player." if parts else ""
 
 
 def _of_intervals(rows: pd.DataFrame) -> Iterator[str]:

@@ -7,6 +7,7 @@ from functools import cached_property
 import pandas as pd
 
 from plyfit.data import UNIT, DataSettings
+from plyfit.data.populations import as_members
 from plyfit.data.summary import count_people
 from plyfit.fitting import FitSettings
 from plyfit.fitting.posterior import PosteriorSettings
@@ -108,8 +109,13 @@ class Results:
         return count_people(self.moves)
 
     @property
+    def unit(self) -> str:
+        """What was fitted as one player."""
+        return "population" if self.setup.data.as_population else "participant"
+
+    @property
     def is_simulated(self) -> bool:
-        return self.setup.is_demo or are_simulated(self.participants)
+        return self.setup.is_demo or are_simulated(as_members(self.moves))
 
     @property
     def is_rough(self) -> bool:
@@ -125,7 +131,7 @@ class Results:
     def people_left_out(self) -> int:
         """Those with moves, of which none remain."""
         had_moves = self.exclusions[self.exclusions["moves"] > 0]
-        return count_people(pd.concat([self.moves[UNIT], had_moves[UNIT]])) - self.people
+        return count_people(pd.concat([as_members(self.moves)[UNIT], had_moves])) - self.people
 
     def shows_no_search(self, units: pd.DataFrame) -> pd.Series:
         """For rows of `participants`, whether their moves may be those of no search at all."""

@@ -8,6 +8,7 @@ import pandas as pd
 from plyfit.data import UNIT
 from plyfit.data.task.events import PUZZLES
 from plyfit.fitting import ALL_MOVES, assign_folds
+from plyfit.fitting.folds import dealt_whole
 from plyfit.report.finished_study import Results
 from plyfit.report.priors import Batch, batches
 from plyfit.results.measures import QUALITY, SEARCH
@@ -15,6 +16,7 @@ from plyfit.stats.formatting import listed
 
 _BADS = "Bayesian Adaptive Direct Search (Acerbi & Ma, 2017; Singh & Acerbi, 2024)"
 _LOSS = "estimated by inverse binomial sampling (van Opheusden, Acerbi & Ma, 2020)"
+_DEALT = {"moves": "moves", "games": "whole games", "people": "participants"}
 
 
 def describe_fits(results: Results) -> Iterator[str]:
@@ -22,7 +24,11 @@ def describe_fits(results: Results) -> Iterator[str]:
     conditions = set(results.moves["condition"])
     each = "Each participant" + " and condition" * (len(conditions - {PUZZLES}) > 1)
     apart = ", with puzzles apart from games" * (conditions > {PUZZLES})
-    yield f"{each} was modelled separately{apart}."
+    if results.setup.data.as_population:
+        within = " of an experiment and condition" * (len(results.moves.drop_duplicates(UNIT)) > 1)
+        yield f"All participants{within} were modelled as a single player."
+    else:
+        yield f"{each} was modelled separately{apart}."
     is_given = results.fits["model"].isin(results.setup.given_models)
     yield from _likelihoods(results.fits[~is_given])
     fitted = [batch for batch in batches(results) if len(batch.space)]
@@ -37,7 +43,7 @@ def describe_fits(results: Results) -> Iterator[str]:
             + f" (effort {settings.effort:g})"
             * (settings.effort != 1)
             + f", and report its median and central {100 * settings.level:g}% interval as the "
-            "participant's own estimate."
+            f"{results.unit}'s own estimate."
         )
     # With posteriors and no folds, nothing that is reported comes from a best fit.
     used = [b for b in fitted if results.has_folds or b.space.model.name not in models]
@@ -73,7 +79,7 @@ def _folds(results: Results) -> Iterator[str]:
     counts = fits[~is_whole].groupby(UNIT)["fold"].nunique()
     moves = moves.merge(counts.index.to_frame(index=False))
     number = " to ".join(map(str, sorted({counts.min(), counts.max()})))
-    how = f"{'whole games' if settings.folds_by == 'game' else 'moves'} dealt at random"
+    how = f"{_DEALT[dealt_whole(moves, settings)]} dealt at random"
     dealt = len(counts)
     if settings.folds_by == "file":
         # Folds that dealing gives again were dealt.

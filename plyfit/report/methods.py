@@ -163,6 +163,11 @@ def _models(results: Results) -> Iterator[str]:
         "the heuristic-search model of planning and its variants (van Opheusden et al., 2023), "
         f"using the model{'s' * (len(described) > 1)} {listed(described)}."
     )
+    if (k := results.board.k) != 4:
+        yield (
+            f"On this board, the built-in features are lines of {k} squares: a four is a whole "
+            "line, a three lacks one stone, and a two lacks two."
+        )
     for model in results.models:
         if model.rules:
             yield (
@@ -238,7 +243,7 @@ def _measures(results: Results) -> Iterator[str]:
         solved = results.participants["solved_share"].mean()
         yield (
             "The blunder rate is the share of moves that gave away a win or a draw, among those "
-            f"that an exact solver settled ({solved:.0%} of a participant's moves on average)."
+            f"that an exact solver settled ({solved:.0%} of a {results.unit}'s moves on average)."
         )
     if results.has("elo"):
         anchored = " and anchored to known ratings" * bool((results.ratings["elo_se"] == 0).any())

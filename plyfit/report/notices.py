@@ -9,9 +9,11 @@ from plyfit.data.context import counted, some_of
 from plyfit.data.summary import count_people, grave_notices
 from plyfit.likelihood.recipe import LARGEST_KL
 from plyfit.measures.flags import fit_flags
+from plyfit.models.times import TIME_PRIOR
 from plyfit.report.balance import imbalances
 from plyfit.report.finished_study import Results
 from plyfit.results.labels import label_of
+from plyfit.results.measures import PLAY
 from plyfit.results.tables import KEY
 from plyfit.stats.formatting import listed
 
@@ -55,6 +57,12 @@ def cautions(results: Results) -> Iterator[tuple[str, str]]:
             "The chains of the study's sampler disagree.",
             f"Do not rely on the pooled results of {listed(models)}. Raise posterior.draws.",
         )
+    if results.setup.data.as_population:
+        yield (
+            "Everyone is fitted as one player.",
+            "The estimates are not those of any person, nor the mean of people's own. Their "
+            "intervals take the moves as independent, and so are too narrow if people differ.",
+        )
     yield from too_little(results.moves)
     for notice in grave_notices(results.setup.notices, results.people):
         yield "The data may be misread.", f"{notice}."
@@ -71,6 +79,14 @@ def cautions(results: Results) -> Iterator[tuple[str, str]]:
             f"The study's sampler diverged in {divergences:,} of {draws:,} draws.",
             "The pooled results may be biased.",
         )
+    for model in results.models:
+        if model.has_times and all(each.parameter not in TIME_PRIOR for each in model.effects):
+            yield (
+                f"Model {model.name} puts all differences in time down to the search.",
+                "Real people's times also follow the move number, and such a model then finds "
+                "searches that are too short. Give thinking_time a formula: see "
+                "docs/hypotheses.md.",
+            )
     yield from _about_the_likelihood(results.fits)
     yield from _pressed_bounds(results.fits)
     rows = results.intervals
@@ -165,6 +181,12 @@ def _missing_measures(results: Results) -> Iterator[str]:
             f"Planning depth is measured on {where}, not the paper's, so it does not compare "
             "with published depths."
         )
+    if results.has("planning_depth"):
+        for name in (each for each in PLAY if not results.has(each)):
+            yield (
+                f"{label_of(name).subject} is left out: on this board, the solver found no "
+                "standard positions for it."
+            )
     if not reference["value"].count():
         yield (
             "Heuristic quality is left out: it needs the game values of the positions, which the "
@@ -186,7 +208,9 @@ def _missing_measures(results: Results) -> Iterator[str]:
         timed = results.moves["response_time"].count()
         why = "no model's search varies with the position" if timed else "the data have none"
         yield f"Response times are not predicted: {why}."
-    if ratings.empty:
+    if results.setup.data.as_population:
+        yield "Elo ratings and the model of the study are left out: they need people fitted apart."
+    elif ratings.empty:
         yield "Elo ratings are left out: the data do not give games with opponents and outcomes."
     elif (pools := ratings["elo_pool"].nunique()) > 1:
         yield f"The players form {pools} pools that never met. Elo compares only within a pool."

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from plyfit.data import COMPUTER, UNIT
+from plyfit.data.populations import as_members
 from plyfit.measures.estimates import main_quantities
 from plyfit.measures.flags import fit_flags
 from plyfit.measures.margins import ends_of, is_mostly_prior
@@ -113,8 +114,9 @@ def overview(results: Results) -> Table:
 
 
 def data(results: Results) -> Table:
-    groups = results.moves.groupby(["experiment", "condition"])
-    per_person = results.moves.groupby(UNIT).size().groupby(["experiment", "condition"])
+    moves = as_members(results.moves)
+    groups = moves.groupby(["experiment", "condition"])
+    per_person = moves.groupby(UNIT).size().groupby(["experiment", "condition"])
     table = groups.agg(
         people=("participant", "nunique"),
         moves=("square", "size"),
@@ -260,6 +262,9 @@ def parameters(results: Results, model: Model) -> Table:
     }
     if model.name in results.population["model"].values:  # which has the one number of each
         del headers["median"], headers["quartiles"]
+    elif len(units) == 1:
+        headers["median"] = "Estimate"
+        del headers["quartiles"]
     return text_table(pd.DataFrame(rows), headers, "quartiles")
 
 

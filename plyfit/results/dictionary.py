@@ -10,6 +10,7 @@ from plyfit.models import Model
 from plyfit.results import population
 from plyfit.results.fits import COLUMNS
 from plyfit.results.labels import Label, label_of
+from plyfit.results.tables import EVERYONE, MEMBER
 
 _EXPERIMENT = {"experiment": "The experiment"}
 _UNIT = {
@@ -377,6 +378,10 @@ def data_dictionary(
         "fits": parameters,
         "traces": parameters,
     }
+    if MEMBER in moves:
+        member = {MEMBER: f"The id of the person who played the move, among {EVERYONE}"}
+        for name in ("moves", "held_out", "statistics/MODEL/predictions"):
+            added[name] = added.get(name, {}) | member
     tables = {name: {**columns, **added.get(name, {})} for name, columns in TABLES.items()}
     tables["participants"] = added["participants"]
     rows = []

@@ -17,6 +17,10 @@ KEY = [*UNIT, "model"]
 FOLD = [*KEY, "fold"]
 MOVE = [*UNIT, "move"]
 """The columns that name a move: `move` counts a unit's rows from 0."""
+EVERYONE = "(everyone)"
+"""The participant of a unit that is a whole population."""
+MEMBER = "played by"
+"""The column that then tells whose a move is. The space keeps it apart from a lab's own."""
 
 
 def write_table(table: pd.DataFrame, path: str | Path, *, seed: int, game: str) -> None:
@@ -50,6 +54,11 @@ def read_table(path: str | Path) -> pd.DataFrame:
 def without_empty_columns(table: pd.DataFrame) -> pd.DataFrame:
     """For a spreadsheet. A table with no rows keeps its header."""
     return table.loc[:, (table.notna() & ~table.isin([""])).any()] if len(table) else table
+
+
+def kind_of_unit(table: pd.DataFrame) -> str:
+    """What its rows were fitted as."""
+    return "population" if EVERYONE in set(table.get("participant", ())) else "participant"
 
 
 def in_order(table: pd.DataFrame) -> pd.DataFrame:

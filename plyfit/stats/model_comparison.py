@@ -5,7 +5,7 @@ import pandas as pd
 from plyfit.data import UNIT
 from plyfit.errors import PlyfitError, unknown
 from plyfit.results.comparisons import MODEL_COMPARISON
-from plyfit.results.tables import PERSON
+from plyfit.results.tables import FOLD, MEMBER, PERSON
 from plyfit.stats.numbers import adjusted, as_people, mean_interval, weighted_means
 
 
@@ -14,6 +14,22 @@ def held_out_folds(fits: pd.DataFrame) -> pd.DataFrame:
     scored = fits.dropna(subset="test_nll")
     sizes = scored.reindex(columns=["n_test"])["n_test"].astype(float).fillna(1)
     return scored.assign(n_test=sizes)
+
+
+def compared_folds(fits: pd.DataFrame, held_out: pd.DataFrame) -> pd.DataFrame:
+    """The `fits`. Models are compared over people, so a population's give way to its members'.
+
+    A member's loss is their total over the mean number of moves, so that the mean of everyone's is
+    the population's loss per move.
+    """
+    if MEMBER not in held_out or held_out.empty:
+        return fits
+    losses = as_people(held_out).groupby(FOLD, sort=False)["nll"]
+    folds = losses.agg(test_nll="mean", n_test="size").reset_index()
+    moves = folds.groupby([*PERSON, "model"])["n_test"]
+    shares = moves.transform("sum") / moves.sum().mean()
+    scaled = {"test_nll": folds["test_nll"] * shares, "n_test": folds["n_test"] / shares}
+    return folds.assign(**scaled, **{MEMBER: folds["participant"]})
 
 
 def loss_differences(fits: pd.DataFrame, baseline: str) -> pd.DataFrame:

@@ -10,10 +10,15 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from plyfit.data import person_of
+from plyfit.data.populations import as_members
 
 
 def as_people(table: pd.DataFrame) -> pd.DataFrame:
-    """The table with each id of a run, such as `101:R_x7`, replaced by that of its person."""
+    """The table with each id of a run, such as `101:R_x7`, replaced by that of its person.
+
+    A population's moves go back to its members.
+    """
+    table = as_members(table)
     ids = table["participant"].astype(str)
     return table.assign(participant=ids.map({each: person_of(each) for each in ids.unique()}))
 

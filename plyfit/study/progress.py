@@ -13,6 +13,7 @@ from rich.progress_bar import ProgressBar as Bar
 from snakemake_interface_logger_plugins.base import LogHandlerBase
 from snakemake_interface_logger_plugins.common import LogEvent
 
+from plyfit.results.tables import EVERYONE
 from plyfit.study.snakemake_compat import PlannedJob
 from plyfit.study.units import Unit
 
@@ -69,7 +70,7 @@ class ProgressBar(Progress):
         units_of: Callable[[Mapping[str, str]], list[Unit]],
     ) -> None:
         """Begin. `units_of` takes a job's wildcards."""
-        self._people = len(_people(everyone))
+        self._people = _people(everyone)
         self._waiting = {job.id: _people(units_of(job.wildcards)) for job in due}
         self._learning = {job.id: job for job in due if job.rule == LEARN}
         task = self.add_task(self._describe(), total=len(due))
@@ -100,7 +101,8 @@ class ProgressBar(Progress):
             return "learning likelihoods"
         waiting = set().union(*self._waiting.values())
         stage = "fitting" if waiting else "working out the results"
-        return f"{self._people - len(waiting)} of {self._people} people done, {stage}"
+        done = f"{len(self._people - waiting)} of {len(self._people)} people done, "
+        return stage if any(who == EVERYONE for _, who in self._people) else done + stage
 
 
 def _people(units: Iterable[Unit]) -> set[tuple[str, str]]:

@@ -130,6 +130,9 @@ class StatisticsPlan:
 
     def _checked(self, questions: Sequence[Question], key: str) -> list[Question]:
         """The questions with their models named as the tables name them."""
+        if questions and self._config.data.as_population:
+            cause = "this needs each person's own fit, which data.as_population does not make"
+            raise self._config.error(["statistics", key], cause)
         return [self._check(each, key, index) for index, each in enumerate(questions)]
 
     def _check(self, question: Question, *keys: Any) -> Question:

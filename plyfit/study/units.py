@@ -9,6 +9,7 @@ import pandas as pd
 from plyfit.data import UNIT, safe_name
 from plyfit.models import Model
 from plyfit.provenance import digest
+from plyfit.results.tables import MEMBER
 
 FITTED_COLUMNS = [*UNIT, "fold", "game", "black", "white", "square"]
 """What every fit sees. A change to another column refits only the models that use it."""
@@ -50,8 +51,9 @@ def split_units(
 ) -> Iterator[tuple[Unit, pd.DataFrame]]:
     """Each unit with the part of its moves that is fitted, and any of `columns`."""
     used = [name for name in columns if name in moves]
-    for (experiment, participant, condition), rows in moves[FITTED_COLUMNS + used].groupby(UNIT):
-        digests = table_digest(rows[FITTED_COLUMNS]), {n: table_digest(rows[[n]]) for n in used}
+    fitted = FITTED_COLUMNS + [MEMBER] * (MEMBER in moves)
+    for (experiment, participant, condition), rows in moves[fitted + used].groupby(UNIT):
+        digests = table_digest(rows[fitted]), {n: table_digest(rows[[n]]) for n in used}
         unit = Unit(experiment, participant, condition, len(rows), *digests)
         yield unit, rows.reset_index(drop=True)
 

@@ -12,7 +12,7 @@ import plyfit
 from plyfit.data import suited_to, with_predictors
 from plyfit.errors import PlyfitError
 from plyfit.fitting import simulate_moves
-from plyfit.games.board import FOUR_IN_A_ROW
+from plyfit.games.board import FOUR_IN_A_ROW, Board
 from plyfit.measures.depth_curves import depth_curves
 from plyfit.models import Positions, get_model
 from plyfit.models.builtin import BUILT_IN
@@ -183,6 +183,16 @@ def test_each_person_has_their_own_mean_and_one_who_never_varies_is_named(moves,
     assert "never changes for participant 'bob'" in caplog.text
     assert model.parameters[-1].plausible == (-0.012, 0.012)
     assert suited_to(moves, model) is model
+
+
+@pytest.mark.parametrize("name", ["9x4", "7x6-gravity"])
+def test_a_threat_is_a_win_at_once_for_either_player(name, random_positions):
+    positions = random_positions(board := Board.parse(name), 60, seed=2)
+    table = pd.DataFrame({"black": positions.black, "white": positions.white})
+    states = [board.state(*each) for each in table.to_numpy().tolist()]
+    expected = np.array([bool(each.threats(0) or each.threats(1)) for each in states])
+    found = with_predictors(table, declare("lapse_rate ~ threat").on(board))["centred threat"]
+    assert expected.any() and found.tolist() == pytest.approx(expected - expected.mean())
 
 
 def test_the_last_game_is_the_persons_last_in_any_condition(moves):

@@ -18,6 +18,7 @@ from plyfit.experiment.procedure import describe_procedure
 from plyfit.experiment.settings import ExperimentSettings
 from plyfit.fitting import FitSettings, assign_folds, fit_moves
 from plyfit.measures.participants import own_columns
+from plyfit.models.declaration import Declaration
 from plyfit.players import find_model
 from plyfit.report.methods import methods_paragraphs, references
 from plyfit.report.notices import cautions
@@ -181,3 +182,11 @@ def test_runs_are_not_people_and_doubts_about_the_data_come_first(study):
     results = replace(results, moves=moves, setup=replace(results.setup, notices=notices))
     assert results.people == 1
     assert [said for _, said in cautions(results)][1:] == [f"{each}." for each in notices[1:]]
+
+
+def test_times_without_a_formula_get_a_caution(study):
+    results = study()
+    for formulas in [], ["thinking_time ~ stones"]:
+        model = Declaration(response_times=True, formulas=formulas).build("t", results.models[0])
+        heads = [head for head, _ in cautions(replace(results, models=[model]))]
+        assert any("differences in time" in head for head in heads) == (not formulas)

@@ -11,6 +11,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from plyfit.data import UNIT, safe_name
+from plyfit.results.tables import EVERYONE
 from plyfit.study.withdrawal.products import made_from
 
 GONE = "Leaving-5f3a"
@@ -145,3 +147,15 @@ def test_the_papers_figures_and_their_data_go(tmp_path, monkeypatch):
         path.touch()
     person = SimpleNamespace(id=GONE, shares_id=False)
     assert set(made_from(person, ["main"])) == made
+
+
+def test_the_fit_of_a_population_goes_with_any_member(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (folder := Path("results/fits/main")).mkdir(parents=True)
+    paths = {
+        who: folder / f"{safe_name('', who, '')}.0123456789ab.parquet" for who in (EVERYONE, "ann")
+    }
+    for who, path in paths.items():
+        pd.DataFrame([["", who, ""]], columns=UNIT).to_parquet(path)
+    person = SimpleNamespace(id=GONE, shares_id=False, is_named=GONE.__eq__)
+    assert list(made_from(person, ["main"])) == [paths[EVERYONE]]

@@ -94,6 +94,7 @@ rule comparisons:
     input:
         participants="results/participants.parquet",
         fits="results/fits.parquet",
+        held_out="results/held_out.parquet",
         predictions=expand("results/statistics/{model}/predictions.parquet", model=statistics.models),
     output:
         comparisons="results/comparisons.parquet",

@@ -4,6 +4,7 @@ from plyfit.analysis import compare_models, differing_boards
 from plyfit.measures.departures import departure_examples, find_departures
 from plyfit.results.tables import read_table, stack
 from plyfit.stats.effects import run_comparisons
+from plyfit.stats.model_comparison import compared_folds
 from plyfit.stats.model_selection import select_models
 from plyfit.stats.settings import Comparison
 from plyfit.study.job import Job
@@ -17,11 +18,12 @@ def main(job: Job, comparisons: list[Comparison], correction: str, baseline: str
             examples.append(departure_examples(departures[-1], own, job.board))
     job.write("examples", stack(examples))
 
+    folds = compared_folds(job.read("fits"), job.read("held_out"))
     tables = {
         "departures": stack(departures),
-        "selection": select_models(job.read("fits")),
+        "selection": select_models(folds),
         "comparisons": run_comparisons(job.read("participants"), comparisons, correction),
-        "models": compare_models(job.read("fits"), baseline),
+        "models": compare_models(folds, baseline),
     }
     for name, table in tables.items():
         job.write(name, table, csv=f"{name}_csv")

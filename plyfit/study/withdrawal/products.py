@@ -10,7 +10,7 @@ from plyfit.data.schema import units_of
 from plyfit.errors import PlyfitError
 from plyfit.results.dictionary import TABLES
 from plyfit.results.migrations import FORMER_FILES
-from plyfit.results.tables import read_table
+from plyfit.results.tables import EVERYONE, read_table
 from plyfit.study import inputs
 from plyfit.study.batches import STAGES
 from plyfit.study.inventory import RESULTS, has_key
@@ -112,7 +112,8 @@ def _owners(person: Person, files: list[Path]) -> dict[str, bool]:
             with suppress(PlyfitError, KeyError):  # a damaged file, or no unit's
                 for unit in units_of(read_table(path)):
                     labels = dict(zip(UNIT, unit, strict=True)) if person.shares_id else {}
-                    owners[safe_name(*unit)] = person.is_named(unit[1]) and person.is_within(labels)
+                    is_own = person.is_named(unit[1]) and person.is_within(labels)
+                    owners[safe_name(*unit)] = is_own or unit[1] == EVERYONE
     return owners
 
 
