@@ -65,3 +65,10 @@ def marked_for_openings(intervals: pd.DataFrame, moves: pd.DataFrame, board: Boa
     return intervals.assign(
         mostly_prior=intervals["mostly_prior"] | marked, note=notes.where(marked, intervals["note"])
     )
+
+
+def pressing_units(fits: pd.DataFrame) -> pd.Series:
+    """For each parameter of one model, how many units press on a bound of it in any fold."""
+    rows = fits.reindex(columns=[*UNIT, "at_bounds"])
+    names = rows.pop("at_bounds").astype(object).fillna("").astype(str).str.findall(r"[^, ]+")
+    return rows.assign(name=names).explode("name").drop_duplicates()["name"].value_counts()

@@ -92,16 +92,18 @@ def methods_paragraphs(results: Results) -> list[str]:
         describe_tests(results),
         describe_questions(results),
     ]
-    return [part for sentences in topics for part in _in_parts(" ".join(sentences)) if part]
+    return [part for passages in topics for part in _in_parts(list(passages)) if part]
 
 
-def _in_parts(text: str) -> list[str]:
-    """A text that is too long is halved between two sentences."""
-    gaps = [match.start() for match in re.finditer(r"(?<=\.) (?=[A-Z])", text)]
-    if len(text.split()) <= MOST_WORDS or not gaps:
+def _in_parts(passages: list[str]) -> list[str]:
+    """A text that is too long is halved between two passages, or else between two sentences."""
+    if len((text := " ".join(passages)).split()) <= MOST_WORDS:
         return [text]
-    middle = min(gaps, key=lambda gap: abs(gap - len(text) / 2))
-    return _in_parts(text[:middle]) + _in_parts(text[middle + 1 :])
+    parts = passages if len(passages) > 1 else re.split(r"(?<=\.) (?=[A-Z])", text)
+    if len(parts) == 1:
+        return parts
+    cut = min(range(1, len(parts)), key=lambda n: abs(len(" ".join(parts[:n])) - len(text) / 2))
+    return _in_parts(parts[:cut]) + _in_parts(parts[cut:])
 
 
 def references(text: str) -> list[str]:

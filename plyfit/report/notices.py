@@ -8,7 +8,7 @@ from plyfit.data import UNIT
 from plyfit.data.context import counted, some_of
 from plyfit.data.summary import count_people, grave_notices
 from plyfit.likelihood.recipe import LARGEST_KL
-from plyfit.measures.flags import fit_flags
+from plyfit.measures.flags import fit_flags, pressing_units
 from plyfit.models.times import TIME_PRIOR
 from plyfit.report.balance import imbalances
 from plyfit.report.finished_study import Results
@@ -114,12 +114,8 @@ def _about_the_likelihood(fits: pd.DataFrame) -> Iterator[tuple[str, str]]:
 
 def _pressed_bounds(fits: pd.DataFrame) -> Iterator[tuple[str, str]]:
     """Where many people press on a bound, the bound helps to decide the study's numbers."""
-    for model, own in fits.reindex(columns=[*KEY, "at_bounds"]).groupby("model", sort=False):
-        names = own.assign(
-            name=own["at_bounds"].astype(object).fillna("").astype(str).str.split(",")
-        ).explode("name")
-        units = len(own.drop_duplicates(UNIT))
-        counts = names[names["name"] != ""].drop_duplicates([*UNIT, "name"])["name"].value_counts()
+    for model, own in fits.groupby("model", sort=False):
+        units, counts = len(own.drop_duplicates(UNIT)), pressing_units(own)
         for name, count in counts[counts > max(MANY_AT_A_BOUND * units, 1)].items():
             also = ", and so do planning depth and iterations" * (name in _SHAPE_THE_TREE)
             yield (

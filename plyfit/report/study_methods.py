@@ -48,11 +48,14 @@ def describe_population(results: Results) -> Iterator[str]:
             _labels(each[name], each["experiment"]) for name in ("predictors", "own_slopes")
         )
         them = "them" if " + " in each["predictors"] else "it"
+        spread = (
+            f"the log of its spread on each participant's mean of {them}"
+            if each["units"] > each["people"]
+            else "so did the log of its spread"
+        )
         yield (
             f"{_whose(each, pooled, 'For {}, the', 'The')} population's mean depended on {terms}, "
-            f"and the log of its spread on each participant's mean of {them}."
-            + f" Each participant had their own slope on {slopes}."
-            * bool(slopes)
+            f"and {spread}." + f" Each participant had their own slope on {slopes}." * bool(slopes)
         )
     if has_others:
         is_everywhere = has_others == len(pooled)

@@ -10,7 +10,7 @@ import pandas as pd
 from plyfit.data import COMPUTER, UNIT
 from plyfit.data.populations import as_members
 from plyfit.measures.estimates import main_quantities
-from plyfit.measures.flags import fit_flags
+from plyfit.measures.flags import fit_flags, pressing_units
 from plyfit.measures.margins import ends_of, is_mostly_prior
 from plyfit.models import Model
 from plyfit.report.effects import contrast_of
@@ -237,10 +237,9 @@ def model_comparison(results: Results) -> Table:
 
 
 def parameters(results: Results, model: Model) -> Table:
-    """Each parameter's quartiles over units, and how many fits ended on a bound."""
+    """Each parameter's quartiles over units, and how many of them press on a bound."""
     units = results.participants[results.participants["model"] == model.name]
-    fits = results.fits[results.fits["model"] == model.name].reindex(columns=["at_bounds"])
-    at_bounds = fits["at_bounds"].dropna().astype(str).str.split(",").explode().str.strip()
+    pressed = pressing_units(results.fits[results.fits["model"] == model.name])
     rows = [
         {
             "label": label_of(each.name).title,
@@ -248,7 +247,7 @@ def parameters(results: Results, model: Model) -> Table:
             "meaning": each.description,
             "median": units[each.name].median(),
             "quartiles": " to ".join(map(number, units[each.name].quantile([0.25, 0.75]))),
-            "at_bounds": (at_bounds == each.name).sum() if len(at_bounds) else math.nan,
+            "at_bounds": f"{pressed[each.name]} of {len(units)}" if each.name in pressed else "",
         }
         for each in model.parameters
     ]
@@ -258,14 +257,14 @@ def parameters(results: Results, model: Model) -> Table:
         "meaning": "Meaning",
         "median": "Median",
         "quartiles": "Quartiles",
-        "at_bounds": "Fits at a bound",
+        "at_bounds": "Press on a bound",
     }
     if model.name in results.population["model"].values:  # which has the one number of each
         del headers["median"], headers["quartiles"]
     elif len(units) == 1:
         headers["median"] = "Estimate"
         del headers["quartiles"]
-    return text_table(pd.DataFrame(rows), headers, "quartiles")
+    return text_table(pd.DataFrame(rows), headers, "quartiles at_bounds")
 
 
 def population(results: Results, model: Model) -> Table:

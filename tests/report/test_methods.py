@@ -23,6 +23,7 @@ from plyfit.players import find_model
 from plyfit.report.methods import methods_paragraphs, references
 from plyfit.report.notices import cautions
 from plyfit.report.priors import prior_table
+from plyfit.report.tables import parameters
 
 DECLARED = "timed: {response_times: true, formulas: [stopping_prob ~ stones]}"
 
@@ -190,3 +191,12 @@ def test_times_without_a_formula_get_a_caution(study):
         model = Declaration(response_times=True, formulas=formulas).build("t", results.models[0])
         heads = [head for head, _ in cautions(replace(results, models=[model]))]
         assert any("differences in time" in head for head in heads) == (not formulas)
+
+
+def test_a_unit_presses_on_a_bound_once_however_many_of_its_folds_do(study):
+    results = study()
+    is_pressed = results.fits["participant"] < "pg"
+    fits = results.fits.assign(at_bounds=np.where(is_pressed, "stopping_prob", ""))
+    results = replace(results, fits=fits)
+    assert "6 of 23 fitted units press" in [*cautions(results)][-1][0]
+    assert [row[-1] for row in parameters(results, results.models[0]).rows][:2] == ["", "6 of 23"]
