@@ -15,9 +15,9 @@ statistics:
   positions: paper
   depth_every: 5
   comparisons: # a condition is a session, or a time limit in seconds
-    - formula: planning_depth + feature_drop + heuristic_quality ~ numeric(condition)
+    - formula: planning_depth + feature_drop + heuristic_quality + foresight + best_move_rate ~ numeric(condition)
       experiment: learning
-    - formula: planning_depth + feature_drop + heuristic_quality ~ numeric(condition)
+    - formula: planning_depth + feature_drop + heuristic_quality + foresight + best_move_rate ~ numeric(condition)
       experiment: time pressure
 
 report:
