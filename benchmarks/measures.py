@@ -22,23 +22,9 @@ from plyfit.models import get_model
 
 MAIN, MEASURES = get_model("main"), ["best_move_rate", "foresight", "planning_depth"]
 PRIOR = FitSettings().space(MAIN).prior
-RELEASED = {
-    "pruning_threshold": (0.5, 24.0),
-    "stopping_prob": (0.0003, 0.3),
-    "feature_drop": (-0.15, 0.55),
-    "lapse_rate": (0.005, 0.4),
-    "passive_scale": (0.25, 4.0),
-    "center_weight": (-0.14, 1.6),
-    "w_two_connected": (0.2, 1.8),
-    "w_two_unconnected": (-0.63, 1.2),
-    "w_three": (0.0, 6.8),
-    "w_four": (0.0, 30.0),
-}
-"""The default prior of release 8cb6b29."""
 PRIORS = {
     "default": FitSettings(),
     "wider": FitSettings(prior=replace(PRIOR, sd=2 * PRIOR.sd).spans),
-    "released": FitSettings(prior=RELEASED),
     "narrow": FitSettings(prior="narrow"),
 }
 SIMULATED, FITTED, MOVES = 200, 24, 240

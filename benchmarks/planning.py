@@ -2,7 +2,7 @@
 
     python benchmarks/planning.py [--participants 100 300 1000]
 
-The peer is Snakemake alone, on a Snakefile with as many jobs that reads and checks nothing. To have
+The peer is Snakemake alone, on a Snakefile with a job for each fit that reads nothing. To have
 a finished study without hours of fitting, empty outputs are made and `snakemake --touch` records
 them as it records finished jobs. Real outputs take longer to checksum. Linux and macOS only.
 """
