@@ -1,6 +1,6 @@
-"""Simulated people: is a formula's coefficient found, and do response times sharpen depth?
+"""Simulated people: is a formula's coefficient found?
 
-    python benchmarks/hypotheses.py FOLDER REFERENCE_DIR {formulas,times} [--people N] [--effort E]
+    python benchmarks/hypotheses.py FOLDER REFERENCE_DIR [--people N] [--effort E]
 
 Each person plays 150 human-vs-human positions. They differ in the parameters of SPREADS, which are
 fitted; the others are frozen at their true values. The prior of `stopping_prob` is its
@@ -19,14 +19,13 @@ import pandas as pd
 from plyfit.data import UNIT, read_moves, suited_to
 from plyfit.fitting import FitSettings, simulate_moves
 from plyfit.fitting.posterior import Posterior, PosteriorSettings, fit_posterior
-from plyfit.models import Model, Positions, get_model
+from plyfit.models import Model, get_model
 from plyfit.models.declaration import Declaration
 from plyfit.population.study import population_tables
 
 MOVES, STUDY, STUDIES, EFFECT = 150, 30, 100, 1.0
 SPREADS = {"stopping_prob": (0.03, 0.9), "feature_drop": (0.2, 0.3), "w_three": (3.5, 0.2)}
 """Each parameter's median, and the SD of its logarithm."""
-TIMES = {"base_time": 1.0, "thinking_time": 4.0, "time_noise": 0.4}
 
 
 def declare(**keys: Any) -> Model:
@@ -76,53 +75,18 @@ def formulas(folder: Path, real: pd.DataFrame, count: int, effort: float) -> Non
     print(f"a useless column has an effect in {alarms} of {STUDIES} studies")
 
 
-def times(folder: Path, real: pd.DataFrame, count: int, effort: float) -> None:
-    plain, timed, rows = declare(), declare(response_times=True), []
-    reference = Positions.of(real[["black", "white"]][::55])
-
-    def depth(values: pd.DataFrame) -> np.ndarray:
-        policies = (plain.policy(each) for each in values[plain.names].to_dict("records"))
-        return np.array([each.simulate(reference, 1, 0).depth.mean() for each in policies])
-
-    for person, values, moves in people(real, count):
-        played = simulate_moves(moves, timed, values | TIMES, person)
-        shuffled = np.random.default_rng(person).permutation(played["response_time"])
-        cases = {
-            "moves alone": (played, plain),
-            "informative times": (played, timed),
-            "useless times": (played.assign(response_time=shuffled), timed),
-        }
-        truth = depth(pd.DataFrame([values]))[0]
-        for case, (own, model) in cases.items():
-            draws = posterior(folder / f"{case}.{effort}.{person}.npz", own, model, effort).values()
-            depths = depth(draws[:60])
-            rows.append((person, case, depths.mean() - truth, depths.std(ddof=1)))
-    table = pd.DataFrame(rows, columns=["person", "case", "error", "sd"])
-    errors = table.pivot_table("error", "person", "case")
-    picks = np.random.default_rng(0).integers(count, size=(2000, count))
-    resampled = {case: np.sqrt((errors[case].to_numpy()[picks] ** 2).mean(1)) for case in errors}
-    for case, own in table.groupby("case"):
-        ratio = np.quantile(resampled[case] / resampled["moves alone"], [0.025, 0.975]).round(2)
-        print(
-            f"{case:18} RMSE {np.sqrt((own['error'] ** 2).mean()):.2f}, ratio {ratio}, "
-            f"bias {own['error'].mean():+.2f}, posterior SD {own['sd'].mean():.2f}"
-        )
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
     parser.add_argument("folder", type=Path)
     parser.add_argument("reference", type=Path)
-    parser.add_argument("question", choices=["formulas", "times"])
     parser.add_argument("--people", type=int, default=100)
     parser.add_argument("--effort", type=float, default=1.0)
     arguments = parser.parse_args()
     arguments.folder.mkdir(parents=True, exist_ok=True)
     real = read_moves(arguments.reference / "data" / "data_hvh.txt")
-    measure = formulas if arguments.question == "formulas" else times
-    measure(arguments.folder, real, arguments.people, arguments.effort)
+    formulas(arguments.folder, real, arguments.people, arguments.effort)
 
 
 if __name__ == "__main__":

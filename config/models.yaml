@@ -19,10 +19,12 @@ after_a_loss:
   description: The chance of stopping depends on whether the last game was lost
   formulas: [stopping_prob ~ after_loss]
 
-# Their response times tell how long each search was.
+# Do their response times follow their search? People also take longer as a game goes on, and answer
+# a threat at once. Times do not improve planning depth or foresight, so take those from main.
 timed:
   description: The main model, fitted to response times too
   response_times: true
+  formulas: [thinking_time ~ log(move_number) + threat]
 
 # The main model on another board.
 connect_four:

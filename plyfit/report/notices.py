@@ -9,11 +9,12 @@ from plyfit.data.context import counted, some_of
 from plyfit.data.summary import count_people, grave_notices
 from plyfit.likelihood.recipe import LARGEST_KL
 from plyfit.measures.flags import fit_flags, pressing_units
+from plyfit.measures.standard import standard_positions
 from plyfit.models.times import TIME_PRIOR
 from plyfit.report.balance import imbalances
 from plyfit.report.finished_study import Results
 from plyfit.results.labels import label_of
-from plyfit.results.measures import PLAY
+from plyfit.results.measures import LONGEST_LINE, PLAY
 from plyfit.results.tables import KEY
 from plyfit.stats.formatting import listed
 
@@ -84,8 +85,8 @@ def cautions(results: Results) -> Iterator[tuple[str, str]]:
             yield (
                 f"Model {model.name} puts all differences in time down to the search.",
                 "Real people's times also follow the move number, and such a model then finds "
-                "searches that are too short. Give thinking_time a formula: see "
-                "docs/hypotheses.md.",
+                "shorter searches than their moves show. Take planning depth from a model without "
+                "times: see docs/hypotheses.md.",
             )
     yield from _about_the_likelihood(results.fits)
     yield from _pressed_bounds(results.fits)
@@ -178,11 +179,15 @@ def _missing_measures(results: Results) -> Iterator[str]:
             "with published depths."
         )
     if results.has("planning_depth"):
-        for name in (each for each in PLAY if not results.has(each)):
-            yield (
-                f"{label_of(name).subject} is left out: on this board, the solver found no "
-                "standard positions for it."
-            )
+        lines = standard_positions(results.board)["line"]
+        for name, is_there in zip(PLAY, (lines == 0, lines > 0), strict=True):
+            if not is_there.any():
+                yield (
+                    f"{label_of(name).subject} is left out: on this board, the solver found no "
+                    "standard positions for it."
+                )
+        if 0 < (most := lines[lines > 0].nunique()) < LONGEST_LINE:
+            yield f"This board's traps are short, so perfect play has a foresight of only {most}."
     if not reference["value"].count():
         yield (
             "Heuristic quality is left out: it needs the game values of the positions, which the "

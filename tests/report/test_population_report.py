@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import pandas as pd
+import pytest
 
 from plyfit.analysis import participant_table
 from plyfit.data import UNIT, DataSettings
@@ -10,6 +11,7 @@ from plyfit.data.populations import as_populations
 from plyfit.fitting import FitSettings, assign_folds
 from plyfit.report import tables
 from plyfit.report.methods import methods_page
+from plyfit.report.notices import omissions
 from plyfit.report.page import findings_page
 from plyfit.results.tables import EVERYONE
 
@@ -35,3 +37,19 @@ def test_what_is_said_of_a_population(study):
     assert "All participants of an experiment and condition were modelled as a single" in methods
     assert "3-fold cross-validation (participants dealt at random)" in methods
     assert tables.data(results).rows[0][:4] == ["a", "23", "483", "21"]
+
+
+@pytest.mark.parametrize(
+    ("lines", "said"),
+    [
+        ([0, 1, 2], "perfect play has a foresight of only 2"),
+        ([0], "Foresight is left out: on this board"),
+        ([1], "Best-move rate is left out: on this board"),
+    ],
+)
+def test_what_a_board_lacks_is_told(study, monkeypatch, lines, said):
+    results = study()
+    assert "board" not in " ".join(omissions(results))
+    monkeypatch.setattr("plyfit.report.notices.standard_positions", lambda _: table)
+    table = pd.DataFrame({"line": lines})
+    assert said in " ".join(omissions(results))
