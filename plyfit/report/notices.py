@@ -89,7 +89,7 @@ def cautions(results: Results) -> Iterator[tuple[str, str]]:
                 "times: see docs/hypotheses.md.",
             )
     yield from _about_the_likelihood(results.fits)
-    yield from _pressed_bounds(results.fits)
+    yield from _pressed_bounds(results)
     rows = results.intervals
     if unsettled := len(rows[rows["settled"].eq(False)].drop_duplicates(KEY)):
         yield (
@@ -113,11 +113,16 @@ def _about_the_likelihood(fits: pd.DataFrame) -> Iterator[tuple[str, str]]:
         )
 
 
-def _pressed_bounds(fits: pd.DataFrame) -> Iterator[tuple[str, str]]:
+def _pressed_bounds(results: Results) -> Iterator[tuple[str, str]]:
     """Where many people press on a bound, the bound helps to decide the study's numbers."""
-    for model, own in fits.groupby("model", sort=False):
+    first, others = results.models[0].name, []
+    for model, own in results.fits.groupby("model", sort=False):
         units, counts = len(own.drop_duplicates(UNIT)), pressing_units(own)
-        for name, count in counts[counts > max(MANY_AT_A_BOUND * units, 1)].items():
+        many = counts[counts > max(MANY_AT_A_BOUND * units, 1)]
+        if model != first:
+            others += [model] * bool(len(many))
+            continue
+        for name, count in many.items():
             also = ", and so do planning depth and iterations" * (name in _SHAPE_THE_TREE)
             yield (
                 f"In model {model}, {count} of {units} fitted units press on a bound of "
@@ -125,6 +130,11 @@ def _pressed_bounds(fits: pd.DataFrame) -> Iterator[tuple[str, str]]:
                 f"Their values of it depend on that bound{also}. To see how far, widen that "
                 f"of {name} under fit.bounds.",
             )
+    if others:
+        yield (
+            f"In {listed(others)}, many fitted units press on a bound.",
+            "Their values then depend on it. The tables under Fitted models say which.",
+        )
 
 
 def omissions(results: Results) -> Iterator[str]:
