@@ -14,7 +14,7 @@ import pandas as pd
 from bank import GROUPS, PRIOR, SPREAD
 from pooling import Bank
 
-from plyfit.power.people import Population, is_logarithmic
+from plyfit.power.people import AssumedPopulation, is_logarithmic
 from plyfit.power.plan import Plan
 from plyfit.power.precision import MOVES_A_GAME, simulated_precision
 
@@ -28,7 +28,7 @@ def plan_for(folder: Path, measure: str) -> Plan:
     first, second = map(np.log, truths) if is_logarithmic(measure) else truths
     effect = (second.mean() - first.mean()) / np.sqrt((first.var() + second.var()) / 2)
     centre = np.mean([np.loadtxt(each / "centre.txt") for each in groups], axis=0)
-    population = Population(PRIOR, centre, SPREAD * np.eye(len(PRIOR)))
+    population = AssumedPopulation(PRIOR, centre, SPREAD * np.eye(len(PRIOR)))
     return Plan("between", effect, simulated_precision(measure, population))
 
 

@@ -25,11 +25,11 @@ from plyfit.games.solving import Solver
 from plyfit.measures.play import PlayMeasure, likelihood_in
 from plyfit.models import Positions, get_model
 from plyfit.power import positions as design
-from plyfit.power.people import Population
+from plyfit.power.people import AssumedPopulation
 
 MODEL = get_model("main")
 BOARD, PRIOR = MODEL.board, FitSettings().space(MODEL).prior
-POPULATION, FORESIGHT = Population.expected(PRIOR), PlayMeasure.all_of(MODEL)["foresight"]
+POPULATION, FORESIGHT = AssumedPopulation.expected(PRIOR), PlayMeasure.all_of(MODEL)["foresight"]
 FIXED = read_positions(SHORT_TEST).to_numpy()
 PARTICLES, AT_A_STEP, VARIED, DRAWS = 1000, 16, 300, 100
 

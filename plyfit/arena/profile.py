@@ -9,14 +9,14 @@ from plyfit.arena.referee import Record
 
 
 @dataclass(frozen=True)
-class Estimate:
+class MeanOverGames:
     """A mean over games, and its standard error."""
 
     mean: float
     se: float
 
     @classmethod
-    def of(cls, values: Sequence[float]) -> "Estimate":
+    def of(cls, values: Sequence[float]) -> "MeanOverGames":
         return cls(fmean(values), stdev(values) / math.sqrt(len(values)))
 
 
@@ -27,15 +27,15 @@ class Profile:
     games: int
     branching: float
     most_branching: int
-    length: Estimate
+    length: MeanOverGames
     shortest: int
     longest: int
-    wins: list[Estimate]
+    wins: list[MeanOverGames]
     """The share of games won by each seat."""
-    draw_rate: Estimate
-    first_player_advantage: Estimate | None
+    draw_rate: MeanOverGames
+    first_player_advantage: MeanOverGames | None
     """The first seat's share of wins, less the mean of the others'."""
-    first_player_score: Estimate
+    first_player_score: MeanOverGames
     unfinished: int
     """Games that ended in a forfeit, or at the limit on moves."""
 
@@ -50,12 +50,12 @@ def profile_of(records: Sequence[Record]) -> Profile:
         games=len(records),
         branching=fmean(options),
         most_branching=max(options),
-        length=Estimate.of(lengths),
+        length=MeanOverGames.of(lengths),
         shortest=min(lengths),
         longest=max(lengths),
-        wins=[Estimate.of(seat) for seat in zip(*won, strict=True)],
-        draw_rate=Estimate.of([float(record.drawn) for record in records]),
-        first_player_advantage=Estimate.of(leads) if leads else None,
-        first_player_score=Estimate.of([record.scores[0] for record in records]),
+        wins=[MeanOverGames.of(seat) for seat in zip(*won, strict=True)],
+        draw_rate=MeanOverGames.of([float(record.drawn) for record in records]),
+        first_player_advantage=MeanOverGames.of(leads) if leads else None,
+        first_player_score=MeanOverGames.of([record.scores[0] for record in records]),
         unfinished=sum(bool(record.reason) for record in records),
     )

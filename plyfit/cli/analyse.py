@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from plyfit.arena.profile import Estimate, Profile, profile_of
+from plyfit.arena.profile import MeanOverGames, Profile, profile_of
 from plyfit.arena.series import enter, play_series
 from plyfit.cli import playing
 from plyfit.cli.options import ModelsFile, Seed
@@ -42,7 +42,7 @@ def command(
 
 
 def _rows(profile: Profile) -> list[tuple[str, str]]:
-    def show(estimate: Estimate, style: str) -> str:
+    def show(estimate: MeanOverGames, style: str) -> str:
         return f"{estimate.mean:{style}} ± {estimate.se:{style.lstrip('+')}}"
 
     span = f"{profile.shortest} to {profile.longest}"

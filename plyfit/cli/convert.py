@@ -44,7 +44,7 @@ def given_board(call: typer.Context, name: str, k: int | None, gravity: bool) ->
     return Board.parse(name, k=k, gravity=gravity) if is_given else None
 
 
-class Layout(StrEnum):
+class MovesLayout(StrEnum):
     CSV = auto()
     NINAROW = auto()
     SPLITS = auto()
@@ -55,12 +55,12 @@ def command(
     call: typer.Context,
     paths: Annotated[list[Path], typer.Argument(help="Files, folders or globs of moves.")],
     to: Annotated[
-        Layout,
+        MovesLayout,
         typer.Option(
             help="plyfit's CSV, or for ninarow: its integer table, or a folder for each "
             "participant with a file for each fold, without or with a header."
         ),
-    ] = Layout.CSV,
+    ] = MovesLayout.CSV,
     output: Annotated[
         Path | None,
         typer.Option(help="A new file, or a new folder for splits.", show_default="print"),
@@ -86,7 +86,7 @@ def command(
     Every move is checked for legality. Response times are printed in seconds. For splits, moves
     without folds are dealt into five by `--seed`. Files that name their board need no `--board`.
     """
-    is_split = to in (Layout.SPLITS, Layout.NAMED_SPLITS)
+    is_split = to in (MovesLayout.SPLITS, MovesLayout.NAMED_SPLITS)
     if is_split and output is None:
         raise PlyfitError(f"--to {to} writes a folder: name it with --output")
     if not is_split and output is not None and output.exists():
@@ -106,9 +106,9 @@ def command(
         from plyfit.fitting.settings import FitSettings
 
         moves = assign_folds(moves, FitSettings(), seed)
-        export.write_splits(moves, output, named=to == Layout.NAMED_SPLITS)
+        export.write_splits(moves, output, named=to == MovesLayout.NAMED_SPLITS)
         return
-    text = export.integer_table(moves) if to == Layout.NINAROW else export.as_text(moves)
+    text = export.integer_table(moves) if to == MovesLayout.NINAROW else export.as_text(moves)
     if output is None:
         # As bytes, so that ids survive whatever the terminal's encoding is.
         sys.stdout.buffer.write(text)

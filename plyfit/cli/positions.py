@@ -21,7 +21,7 @@ from plyfit.games.board import Board
 from plyfit.games.drawing import describe_turn, draw_board
 from plyfit.io.progress import progress_bar
 from plyfit.players import find_model
-from plyfit.power.people import Population
+from plyfit.power.people import AssumedPopulation
 from plyfit.power.pilot import Pilot
 from plyfit.power.positions import telling_positions
 
@@ -49,7 +49,7 @@ def command(
         study = Pilot(pilot, model.name, experiment)
         model, population = model.fixing(**study.frozen), study.population()
     else:
-        population = Population.expected(FitSettings().space(model).prior)
+        population = AssumedPopulation.expected(FitSettings().space(model).prior)
     with progress_bar("Choosing positions") as progress:
         chosen = telling_positions(model, population, measure, count, rng, progress, effort)
     if not draw:

@@ -16,7 +16,7 @@ from plyfit.figures.style import save_figure
 from plyfit.io.storage import write_file
 from plyfit.power.figure import power_figure
 from plyfit.power.pilot import Pilot
-from plyfit.power.plan import FEWEST_PEOPLE, MOST_PEOPLE, Design, Plan
+from plyfit.power.plan import FEWEST_PEOPLE, MOST_PEOPLE, Plan, StudyDesign
 from plyfit.power.precision import MOVES_A_GAME, simulated_precision
 from plyfit.power.wording import effect_of, paragraph, percent
 
@@ -29,7 +29,7 @@ logger = logging.getLogger(__name__)
 def command(
     measure: Measure = "planning_depth",
     design: Annotated[
-        Design,
+        StudyDesign,
         typer.Option(case_sensitive=False, help="Two groups, two conditions, or a covariate."),
     ] = "between",
     effect: Annotated[

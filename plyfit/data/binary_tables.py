@@ -10,13 +10,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from plyfit.data.cells import SPREADSHEET_DIGITS
-from plyfit.data.table import Row, Table, column_key
+from plyfit.data.table import NumberedRow, Table, column_key
 from plyfit.errors import InputError
 from plyfit.io.files import InputFile
 from plyfit.provenance import FORMAT_VERSION
 
 
-def workbook_sheets(file: InputFile) -> dict[str, list[Row]]:
+def workbook_sheets(file: InputFile) -> dict[str, list[NumberedRow]]:
     """The rows of an .xlsx file's visible sheets."""
     import openpyxl
 

@@ -144,7 +144,7 @@ def truth(cell: str) -> bool:
     return _TRUTHS.get(cell.lower(), False)
 
 
-def number(cell: str, is_grouped: bool = False) -> float:
+def finite_number(cell: str, is_grouped: bool = False) -> float:
     """A finite number, or NaN for a blank. `is_grouped` says what a doubtful mark means."""
     text = cell.replace(grouping_mark(cell), "") if is_grouped or not is_doubtful(cell) else cell
     with suppress(ValueError):

@@ -11,7 +11,7 @@ import numpy as np
 from plyfit.data import cells
 from plyfit.data.binary_tables import parquet_table, workbook_sheets
 from plyfit.data.stray_rows import below_header, refuse_short_rows
-from plyfit.data.table import UNCLOSED, Row, Table, column_key
+from plyfit.data.table import UNCLOSED, NumberedRow, Table, column_key
 from plyfit.io.files import MAX_LINE_LENGTH, InputFile
 
 SEPARATORS = "\t;,| "
@@ -31,7 +31,7 @@ class Grid:
         self.file = file
 
     @cached_property
-    def _sheets(self) -> dict[str, list[Row]]:
+    def _sheets(self) -> dict[str, list[NumberedRow]]:
         return workbook_sheets(self.file)
 
     @cached_property
@@ -40,10 +40,10 @@ class Grid:
         table.note = self.file.note
         return table
 
-    def _raw_rows(self, view: str) -> Iterable[Row]:
+    def _raw_rows(self, view: str) -> Iterable[NumberedRow]:
         return self._sheets[view] if self.file.kind == "xlsx" else self._text_rows(view)
 
-    def rows(self, view: str, lengths: list[int] | None = None) -> Iterator[Row]:
+    def rows(self, view: str, lengths: list[int] | None = None) -> Iterator[NumberedRow]:
         """The rows that hold something, without stray spaces or empty cells at their ends.
 
         `lengths` is filled, by line, with the number of cells as they were saved.
@@ -58,7 +58,7 @@ class Grid:
                 yield line, row
 
     @cached_property
-    def samples(self) -> dict[str, list[Row]]:
+    def samples(self) -> dict[str, list[NumberedRow]]:
         """The first rows of each view. Spaces come last, for when nothing else fits."""
         views = list(self._sheets) if self.file.kind == "xlsx" else []
         if self.file.kind == "text":
@@ -99,9 +99,9 @@ class Grid:
         known = {name for names in required for name in names}
         anchor = next(cell for cell in dict(self.samples[view])[start] if column_key(cell) in known)
         lengths: list[int] = []
-        header: Row = (start, [])
+        header: NumberedRow = (start, [])
 
-        def header_of(row: Row) -> Row:
+        def header_of(row: NumberedRow) -> NumberedRow:
             """Files that were glued together each bring their own."""
             nonlocal header
             if anchor in row[1] or row[1][0].startswith("\ufeff"):
@@ -149,7 +149,7 @@ class Grid:
         table.separator, table.note = view if self.file.kind == "text" else "", self.file.note
         return table
 
-    def body(self, view: str) -> Iterator[Row]:
+    def body(self, view: str) -> Iterator[NumberedRow]:
         """The rows of a table without a header, from below any title."""
         return dropwhile(lambda row: _is_title(row[1]), self.rows(view))
 
@@ -158,7 +158,7 @@ class Grid:
             cause = f"has tables on several sheets ({', '.join(sorted(views))})"
             raise self.file.error(f"{cause}. Save each as a file of its own")
 
-    def _text_rows(self, separator: str) -> Iterator[Row]:
+    def _text_rows(self, separator: str) -> Iterator[NumberedRow]:
         csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_LENGTH))
         with self.file.open_text() as stream:
             lines = (line.replace("\t", " ") for line in stream) if separator == " " else stream

@@ -18,7 +18,7 @@ from plyfit.data.times import time_columns, times_left_out
 from plyfit.errors import PlyfitError, unknown
 from plyfit.formula import Variable
 from plyfit.games.board import Board
-from plyfit.models.formulas import STONES, column_of, label_of
+from plyfit.models.formulas import STONES, column_of, predictor_name
 from plyfit.models.model import Model
 from plyfit.models.positions import (
     CENTRED,
@@ -113,7 +113,7 @@ def spreads_of(moves: pd.DataFrame, predictors: Iterable[Variable]) -> dict[str,
     """Each centred predictor's SD, as a power of 3, so that a newcomer seldom changes it."""
     spreads = {}
     for predictor in (each for each in predictors if each.column not in UNCENTRED):
-        name = label_of(predictor)
+        name = predictor_name(predictor)
         values = moves[CENTRED + name] if CENTRED + name in moves else _stones(moves)
         people = values.astype(float).groupby(_units(moves), sort=False).std(ddof=0)
         if not people.any():
@@ -184,7 +184,7 @@ def _numbers(given: pd.Series, name: str) -> pd.Series:
     for cell, text in texts.items():
         try:
             is_truth = text.lower() in ("true", "false", "yes", "no")
-            numbers[cell] = cells.truth(text) if is_truth else cells.number(text, is_grouped)
+            numbers[cell] = cells.truth(text) if is_truth else cells.finite_number(text, is_grouped)
         except cells.CellError:
             raise PlyfitError(
                 f"the predictor {name} holds {cells.quoted(text)}, which is not a number. If it "

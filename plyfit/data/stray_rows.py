@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from plyfit.data import cells
 from plyfit.data.context import counted
-from plyfit.data.table import Row, Table, column_key
+from plyfit.data.table import NumberedRow, Table, column_key
 from plyfit.errors import Problem
 
 _SURVEY_KEYS = {"responseid", "startdate", "recordeddate"}
@@ -22,7 +22,9 @@ is_summary = re.compile(f"({_TOTAL}|{_STATISTIC}):?", re.I).fullmatch
 """Whether a cell names a row that a person adds below a table."""
 
 
-def below_header(rows: Iterator[Row], names: list[str], known: Collection[str]) -> Iterator[Row]:
+def below_header(
+    rows: Iterator[NumberedRow], names: list[str], known: Collection[str]
+) -> Iterator[NumberedRow]:
     """Without the rows that go on with the header: units, or Qualtrics' questions and keys."""
     first = list(islice(rows, 2))
     labels = {name.replace("_", "") for name in known} | _SURVEY_KEYS

@@ -14,7 +14,7 @@ from plyfit.data import cells, marks
 from plyfit.errors import InputError, Problem
 from plyfit.io.files import Note, log_note
 
-Row = tuple[int, list[str]]
+NumberedRow = tuple[int, list[str]]
 """A line number and the cells that start on that line."""
 
 UNCLOSED = "\0"
@@ -55,7 +55,7 @@ class Table:
         self._twice = {n for at, n in enumerate(names) if not columns[at].equals(self._columns[n])}
 
     @classmethod
-    def from_rows(cls, file: str, names: list[str], rows: Iterable[Row]) -> "Table":
+    def from_rows(cls, file: str, names: list[str], rows: Iterable[NumberedRow]) -> "Table":
         if (width := len(names)) > MAX_COLUMNS:
             cause = f"has over the limit of {MAX_COLUMNS:,} columns"
             raise InputError([Problem(file, None, cause)])
@@ -191,12 +191,16 @@ class Table:
             cell = next(filter(cells.is_doubtful, self.distinct(name)))
             advice = f"For decimals, write {cell}0 here. For thousands, save the column unformatted"
             self.problems.append(self.about(name, cell, f"{cells.DOUBT}. {advice}"))
-        return self.parse(name, partial(cells.number, is_grouped=bool(is_grouped)), np.float64)
+        return self.parse(
+            name, partial(cells.finite_number, is_grouped=bool(is_grouped)), np.float64
+        )
 
     def holds_numbers(self, name: str) -> bool:
         """Whether a column has numbers and no other text. `007` and 16 digits or more are codes."""
         try:
-            given = [cell for cell in self.distinct(name) if not np.isnan(cells.number(cell))]
+            given = [
+                cell for cell in self.distinct(name) if not np.isnan(cells.finite_number(cell))
+            ]
         except cells.CellError:
             return False
         return bool(given) and not any(map(_CODE.fullmatch, given))

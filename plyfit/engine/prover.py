@@ -50,7 +50,7 @@ class Instance(NamedTuple):
     denials: list[Denial]
 
 
-class Search(NamedTuple):
+class ProofSearch(NamedTuple):
     """A `pf_proof`."""
 
     verdict: Verdict
@@ -99,10 +99,12 @@ class NativeProver:
             instances[one.instance].denials.append(denial)
         return instances
 
-    def by_search(self, white: int, black: int, max_nodes: float, max_seconds: float) -> Search:
+    def by_search(
+        self, white: int, black: int, max_nodes: float, max_seconds: float
+    ) -> ProofSearch:
         """Search until there is a verdict or a limit is reached. The limits may be infinite."""
         nodes = int(min(max_nodes, _NO_LIMIT))
         search = partial(lib.pf_prove_by_search, self._prover, white, black, nodes)
         (proof,) = run_interruptibly([search], max_seconds)
         phase = get_args(Phase)[proof.phase]
-        return Search(_VERDICTS[proof.verdict], phase, proof.square, proof.nodes)
+        return ProofSearch(_VERDICTS[proof.verdict], phase, proof.square, proof.nodes)

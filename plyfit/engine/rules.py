@@ -22,7 +22,7 @@ _MOST_BONUS = 2.0**23 - 1
 _NO_VALUE = -(2**25)  # of an empty rank
 
 
-class Move(NamedTuple):
+class CandidateMove(NamedTuple):
     """What `bonus` sees."""
 
     square: int
@@ -41,14 +41,14 @@ def _extended(name: str, base: type, **fields: type) -> Any:
     return NamedTuple(name, list((base.__annotations__ | fields).items()))
 
 
-Candidate = _extended("Candidate", Move, value=float, best=float)
+Candidate = _extended("Candidate", CandidateMove, value=float, best=float)
 """What `keep` sees."""
 
 Branch = _extended("Branch", Candidate, visits=int, parent_visits=int)
 """What `priority` sees."""
 
 
-class Progress(NamedTuple):
+class SearchProgress(NamedTuple):
     """What `stop` sees."""
 
     square: int
@@ -63,7 +63,9 @@ class Progress(NamedTuple):
     own_last_move: int
 
 
-SEES: dict[str, Any] = dict(zip(KINDS, (Move, Candidate, Branch, Progress), strict=True))
+SEES: dict[str, Any] = dict(
+    zip(KINDS, (CandidateMove, Candidate, Branch, SearchProgress), strict=True)
+)
 
 # Their stated types count an argument that numba supplies.
 trailing_zeros: Any = numbers.trailing_zeros
@@ -101,7 +103,7 @@ def _sight(kind: str, columns: int, unit: int) -> Any:
         return square, row, column, ply, own, other, previous, last, own_last, draw
 
     def bonus(view: Any, values: Any, ranks: Any, visits: Any, square: int) -> Any:
-        return Move(*move(view, values, square, 0))
+        return CandidateMove(*move(view, values, square, 0))
 
     def keep(view: Any, values: Any, ranks: Any, visits: Any, square: int) -> Any:
         worth = (ranks[square] >> 6) / unit, view.best / unit
@@ -119,7 +121,7 @@ def _sight(kind: str, columns: int, unit: int) -> Any:
         lead = square, view.best / unit, second, view.iterations, view.stood, view.depth
         game = view.own, view.other, int(values[0]), int(values[1])
         fields = lead + game
-        return Progress(*fields)
+        return SearchProgress(*fields)
 
     return _inline(dict(zip(KINDS, (bonus, keep, priority, stop), strict=True))[kind])
 

@@ -23,7 +23,7 @@ Counts = NDArray[np.int64]
 Floats = NDArray[np.float64]
 
 
-class Batch(Protocol):
+class PositionBatch(Protocol):
     """Legal, unfinished positions."""
 
     @property
@@ -47,7 +47,7 @@ def _pointer(c_type: str, array: NDArray[Any]) -> Any:
     return ffi.from_buffer(f"{c_type}[]", array)
 
 
-class Layout:
+class FeatureLayout:
     """Features (an array of FEATURE) arranged for searching."""
 
     def __init__(self, board: Geometry, features: NDArray[np.void]) -> None:
@@ -59,12 +59,12 @@ class Layout:
         self.feature_count = len(features)
 
 
-class Search:
+class NativeSearch:
     """A `pf_model`. `groups` has a row (active, passive, drop) for each group of features."""
 
     def __init__(
         self,
-        layout: Layout,
+        layout: FeatureLayout,
         *,
         planner: str,
         groups: Floats,
@@ -98,7 +98,7 @@ class Search:
         self._arrays["rule_values"] = self._model.rule_values = _pointer("double", values)
         self._model.rules, self._model.rule_failure = rules.pointers, self._failure
 
-    def varying(self, count: int, fields: Mapping[str, NDArray[Any]]) -> "Search":
+    def varying(self, count: int, fields: Mapping[str, NDArray[Any]]) -> "NativeSearch":
         """This search for a batch of `count` positions, with a row of `fields` for each."""
         varied = copy.copy(self)
         varied._varying = {name: np.ascontiguousarray(rows) for name, rows in fields.items()}
@@ -113,7 +113,7 @@ class Search:
         return varied
 
     def simulate(
-        self, batch: Batch, samples: int, seed: int, threads: int
+        self, batch: PositionBatch, samples: int, seed: int, threads: int
     ) -> tuple[Counts, Floats]:
         """Counts by square, and the sums of `pf_tree_sums`, for each position."""
         bins = TIME_BINS if "time_edges" in self._varying else 1
@@ -128,7 +128,7 @@ class Search:
         return counts, sums
 
     def count_hits(
-        self, batch: Batch, moves: Counts, samples: Counts, seed: int
+        self, batch: PositionBatch, moves: Counts, samples: Counts, seed: int
     ) -> tuple[Counts, Counts]:
         """Hits and work for each position."""
         hits, work = np.zeros((2, len(moves)), np.int64)
@@ -142,7 +142,7 @@ class Search:
 
     def advance_ibs(
         self,
-        batch: Batch,
+        batch: PositionBatch,
         moves: Counts,
         state: NDArray[np.void],
         seed: int,
@@ -164,7 +164,7 @@ class Search:
         self._run(call, batch, seed, threads)
 
     def trace(
-        self, batch: Batch, sample: int, seed: int, step_limit: int
+        self, batch: PositionBatch, sample: int, seed: int, step_limit: int
     ) -> tuple[Any, Sequence[Any], NDArray[np.bool_]]:
         """The `pf_trace` of the first position, its `pf_step`s, and which features it dropped."""
         dropped = np.zeros(self._layout.feature_count, np.bool_)
@@ -178,7 +178,9 @@ class Search:
         )
         return trace, steps, dropped
 
-    def squares_searched(self, batch: Batch, iterations: int, seed: int) -> NDArray[np.uint8]:
+    def squares_searched(
+        self, batch: PositionBatch, iterations: int, seed: int
+    ) -> NDArray[np.uint8]:
         """The last square of each line that the first position's first search expands."""
         _, steps, _ = self.trace(batch, 0, seed, iterations)
         raw = np.frombuffer(ffi.buffer(steps), np.uint8).reshape(iterations, -1)
@@ -187,7 +189,7 @@ class Search:
         return raw[below_root, ffi.offsetof("pf_step", "path") + lengths[below_root] - 1]
 
     def _run(
-        self, call: Callable[[Any, slice, Any], int], batch: Batch, seed: int, threads: int
+        self, call: Callable[[Any, slice, Any], int], batch: PositionBatch, seed: int, threads: int
     ) -> None:
         """Run `call(pf_batch, rows, stop)` over all rows."""
         columns = [

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from plyfit.engine._native import ffi
 from plyfit.engine.binding import Geometry, c_board
-from plyfit.engine.search import Search
+from plyfit.engine.search import NativeSearch
 from plyfit.errors import PlyfitError
 
 _PACKAGE = Path(__file__).parents[1]
@@ -28,7 +28,7 @@ _LINK = "wasm-ld --no-entry --strip-all --stack-first -z stack-size=1048576 -o p
 
 
 def compile_searches(
-    board: Geometry, features: NDArray[np.void], searches: Sequence[Search]
+    board: Geometry, features: NDArray[np.void], searches: Sequence[NativeSearch]
 ) -> bytes:
     """A module with no imports, whose `move(number, black, white, seed)` runs one of `searches`.
 
@@ -58,7 +58,7 @@ def _zig(folder: str, *arguments: str | Path) -> None:
 
 
 def _declarations(
-    board: Geometry, features: NDArray[np.void], searches: Sequence[Search]
+    board: Geometry, features: NDArray[np.void], searches: Sequence[NativeSearch]
 ) -> Iterator[str]:
     """C that holds what the native engine is given. Fields go by name: pointers differ in size."""
     yield '#include "grid.h"\n#include "search/api.h"'

@@ -12,7 +12,7 @@ from plyfit.data.grid import Grid
 from plyfit.data.moves import as_one_error
 from plyfit.data.task import files
 from plyfit.data.task.events import RUN_COLUMNS
-from plyfit.data.task.people import as_text
+from plyfit.data.task.people import answer_text
 from plyfit.data.task.runs import take_runs
 from plyfit.errors import PlyfitError
 from plyfit.io.files import InputFile, UnrecognisedFile
@@ -40,4 +40,4 @@ def list_answers(paths: Iterable[Path]) -> pd.DataFrame:
     )
     answers = pd.DataFrame([tally.columns() for tally in tallies], dtype=object)
     answers = answers[sorted(answers, key=RUN_COLUMNS.__contains__)]
-    return about.join(answers.map(as_text, na_action="ignore"))
+    return about.join(answers.map(answer_text, na_action="ignore"))

@@ -13,7 +13,7 @@ _EVENTS_AT_A_TIME = 500
 """Few enough that participants' saves hardly wait."""
 
 
-class Progress:
+class RunsProgress:
     """Reads each event once, however often it is asked."""
 
     def __init__(self, store: Store) -> None:

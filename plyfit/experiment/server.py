@@ -13,12 +13,12 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from plyfit.data.task.events import Event, Finish, Hex, Id, Record, Start
+from plyfit.data.task.events import Event, Finish, Hex, Id, Start, TaskRecord
 from plyfit.errors import PlyfitError
-from plyfit.experiment.progress import Progress
+from plyfit.experiment.progress import RunsProgress
 from plyfit.experiment.site import Site
 from plyfit.experiment.store import Store
-from plyfit.web.server import LOOPBACK, POLICY, Refusal, Server, parse
+from plyfit.web.server import LOOPBACK, POLICY, Refusal, Server, parse_request
 
 MOST_EVENTS_A_SAVE = 100
 MOST_BYTES_A_RUN = 5_000_000
@@ -30,7 +30,7 @@ ABANDONED_SECONDS = 3600
 """After so long without a sign of life, an unfinished run's place in the design is free again."""
 
 
-class Credentials(Record):
+class Credentials(TaskRecord):
     run: Hex
     secret: Hex
 
@@ -48,7 +48,7 @@ class Save(Credentials):
     events: Annotated[list[Event], Field(min_length=1, max_length=MOST_EVENTS_A_SAVE)]
 
 
-class Token(Record):
+class Token(TaskRecord):
     token: Annotated[str, Field(max_length=100)]
 
 
@@ -90,17 +90,17 @@ class TaskServer(Server):
         files = site.files | {"host.json": json.dumps({"id": self.store.id}).encode()}
         super().__init__(files, port, host)
         self._task, self._most_runs = site.study, most_runs
-        self._progress = Progress(self.store)
+        self._progress = RunsProgress(self.store)
         self._newcomers = Allowance(NEWCOMERS_A_SECOND, NEWCOMERS_AT_ONCE)
         self._allowances: dict[str, Allowance] = {}
-        self.routes = {"join": Join, "save": Save, "progress": Token, "places": Record}
+        self.routes = {"join": Join, "save": Save, "progress": Token, "places": TaskRecord}
 
     def server_close(self) -> None:
         super().server_close()
         self.store.close()
 
     def answer(self, name: str, body: bytes) -> Any:
-        question = parse(self.routes[name], body)
+        question = parse_request(self.routes[name], body)
         if isinstance(question, Token):
             if not secrets.compare_digest(question.token.encode(), self.store.token.encode()):
                 raise Refusal(HTTPStatus.FORBIDDEN, "open the address that the server printed")

@@ -98,4 +98,4 @@ def _question(question: Question) -> dict[str, Any]:
 
 def _is_plain_number(choice: str) -> bool:
     """`007` is a code, and `1,000` could be either of two numbers."""
-    return cells.is_number(choice) and choice == f"{cells.number(choice):.15g}"
+    return cells.is_number(choice) and choice == f"{cells.finite_number(choice):.15g}"

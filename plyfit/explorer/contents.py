@@ -37,7 +37,7 @@ TABLES = {
 
 
 @dataclass(frozen=True)
-class Person:
+class ShownUnit:
     """A unit of fitting, with its rows of each table."""
 
     label: str
@@ -104,14 +104,14 @@ class Contents:
             raise PlyfitError(unknown("model", name, self._models))
         return on_board(self._models[name], board)
 
-    def person(self, key: str) -> Person:
+    def person(self, key: str) -> ShownUnit:
         if key not in self._units:
             raise PlyfitError(f"the study's results have no participant '{key}'")
         unit = self._units[key]
         rows = {
             name: table.iloc[self._rows[name].get(unit, [])] for name, table in self._tables.items()
         }
-        return Person(self._label(*unit), **rows)
+        return ShownUnit(self._label(*unit), **rows)
 
     def _label(self, experiment: str, participant: str, condition: str) -> str:
         place = experiment if len(self._experiments) > 1 else ""

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from plyfit.explorer.contents import Contents
-from plyfit.explorer.questions import Position, Square
+from plyfit.explorer.questions import InPosition, Square
 from plyfit.games.board import Board
 from plyfit.games.proofs import Prover
 from plyfit.games.solving import Solver
@@ -16,11 +16,11 @@ SOLVER_SECONDS = 1
 MOST_PROOF_SECONDS = 10
 
 
-class Played(Position):
+class Played(InPosition):
     square: Square
 
 
-class Proving(Position):
+class Proving(InPosition):
     seconds: Annotated[float, Field(gt=0, le=MOST_PROOF_SECONDS)] = 1
 
 
@@ -30,7 +30,7 @@ def _solver(board: Board) -> Solver:
     return Solver(board, max_seconds=SOLVER_SECONDS)
 
 
-def solve(_: Contents, ask: Position) -> dict[str, Any]:
+def solve(_: Contents, ask: InPosition) -> dict[str, Any]:
     results = _solver(ask.board).move_results(ask.black, ask.white)
     return {"results": [results.get(square) for square in range(ask.board.squares)]}
 

@@ -15,7 +15,7 @@ from pydantic import Field
 from plyfit.arena.referee import legal_choice
 from plyfit.errors import PlyfitError, unknown
 from plyfit.explorer.contents import Contents
-from plyfit.explorer.questions import ModelChoice, Name, OnBoard, Position, Seed
+from plyfit.explorer.questions import InPosition, ModelChoice, Name, OnBoard, Seed
 from plyfit.games.board import Board
 from plyfit.games.game import View
 from plyfit.players import Choice, Forfeit, Player, make_player
@@ -72,7 +72,7 @@ class Opponent(Settings):
         return make_player(self.kind, board)
 
 
-class Turn(Position):
+class OpponentTurn(InPosition):
     opponent: Opponent
     seed: Seed = 0
     """Also names the game, so that a strategy file remembers its earlier moves in it."""
@@ -85,7 +85,7 @@ class Opponents:
         self._idle: dict[str, Player] = {}
         self._lock = threading.Lock()
 
-    def move(self, contents: Contents, ask: Turn) -> dict[str, Any]:
+    def move(self, contents: Contents, ask: OpponentTurn) -> dict[str, Any]:
         state = ask.board.state(ask.black, ask.white)
         rng = Random(derive_seed(ask.seed, ask.black, ask.white))
         with self._borrow(contents, ask) as player:
@@ -103,7 +103,7 @@ class Opponents:
         }
 
     @contextmanager
-    def _borrow(self, contents: Contents, ask: Turn) -> Iterator[Player]:
+    def _borrow(self, contents: Contents, ask: OpponentTurn) -> Iterator[Player]:
         key = ask.model_dump_json(exclude={"black", "white"})
         with self._lock:
             player = self._idle.pop(key, None)

@@ -30,7 +30,7 @@ class OnBoard(Settings):
     board: NamedBoard
 
 
-class Position(OnBoard):
+class InPosition(OnBoard):
     """A position from which play can go on."""
 
     black: Bitboard = 0

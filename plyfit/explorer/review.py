@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from plyfit.data import with_predictors
 from plyfit.errors import PlyfitError
-from plyfit.explorer.contents import MOVE, Contents, Person
+from plyfit.explorer.contents import MOVE, Contents, ShownUnit
 from plyfit.explorer.questions import ModelChoice, Name
 from plyfit.explorer.thinking import MOST_SECONDS, simulate_within
 from plyfit.measures.estimates import main_quantities
@@ -44,7 +44,7 @@ def review(contents: Contents, ask: Reviewed) -> dict[str, Any]:
     }
 
 
-def _intervals(person: Person, model: str) -> list[dict[str, Any]]:
+def _intervals(person: ShownUnit, model: str) -> list[dict[str, Any]]:
     """What the person's moves say of the main measures and each parameter."""
     rows = person.intervals[person.intervals["model"] == model]
     if rows.empty:
@@ -61,7 +61,7 @@ def _intervals(person: Person, model: str) -> list[dict[str, Any]]:
     ]
 
 
-def _stored_losses(person: Person, model: str) -> NDArray[np.float64]:
+def _stored_losses(person: ShownUnit, model: str) -> NDArray[np.float64]:
     """The held-out loss of each move, or NaN where the study has none."""
     rows = person.held_out[person.held_out["model"] == model]
     if rows.empty:
@@ -77,7 +77,7 @@ def _stored_losses(person: Person, model: str) -> NDArray[np.float64]:
 
 
 def _estimated_losses(
-    contents: Contents, person: Person, choice: ModelChoice
+    contents: Contents, person: ShownUnit, choice: ModelChoice
 ) -> NDArray[np.float64]:
     losses = np.empty(len(person.moves))
     folds = person.moves.groupby(person.moves["fold"].fillna(-1)).indices

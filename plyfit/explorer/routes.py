@@ -6,7 +6,7 @@ from typing import Any
 
 from plyfit.explorer import boards, exact, opponents, record, review, thinking
 from plyfit.explorer.contents import Contents
-from plyfit.explorer.questions import OnBoard, Position
+from plyfit.explorer.questions import InPosition, OnBoard
 from plyfit.settings import Settings
 
 AT_ONCE = 4
@@ -28,11 +28,11 @@ def build_routes(players: opponents.Opponents) -> dict[str, Route]:
         "predict": Route(thinking.Prediction, thinking.predict),
         "evaluate": Route(thinking.Thought, thinking.evaluate),
         "trace": Route(thinking.OneSearch, thinking.trace),
-        "solve": Route(Position, exact.solve),
+        "solve": Route(InPosition, exact.solve),
         "judge": Route(exact.Played, exact.judge),
         "prove": Route(exact.Proving, exact.prove),
         "review": Route(review.Reviewed, review.review),
         "opponents": Route(OnBoard, opponents.find_unfit),
-        "move": Route(opponents.Turn, players.move),
+        "move": Route(opponents.OpponentTurn, players.move),
         "table": Route(record.Download, record.tabulate),
     }

@@ -11,7 +11,7 @@ from plyfit.explorer.contents import Contents
 from plyfit.explorer.opponents import Opponents
 from plyfit.explorer.routes import build_routes
 from plyfit.web.files import page_files
-from plyfit.web.server import LOCAL_HOST, Refusal, Server, parse
+from plyfit.web.server import LOCAL_HOST, Refusal, Server, parse_request
 
 logger = logging.getLogger(__name__)
 
@@ -53,7 +53,7 @@ class Explorer(Server):
 
     def answer(self, name: str, body: bytes) -> Any:
         route = self.routes[name]
-        question = parse(route.question, body)
+        question = parse_request(route.question, body)
         if not route.slots.acquire(timeout=QUEUE_SECONDS):
             raise Refusal(HTTPStatus.SERVICE_UNAVAILABLE, "the explorer is busy: try again")
         try:

@@ -11,7 +11,7 @@ from pydantic import Field
 
 from plyfit.errors import PlyfitError
 from plyfit.explorer.contents import Contents
-from plyfit.explorer.questions import ModelChoice, OnBoard, Position
+from plyfit.explorer.questions import InPosition, ModelChoice, OnBoard
 from plyfit.games.board import BoardState
 from plyfit.models import Policy, Positions, SearchPolicy
 from plyfit.models.policy import Simulation
@@ -28,7 +28,7 @@ class Chosen(OnBoard):
     model: ModelChoice = ModelChoice()
 
 
-class Thought(Position):
+class Thought(InPosition):
     model: ModelChoice = ModelChoice()
 
     def policy(self, contents: Contents) -> Policy:

@@ -20,7 +20,7 @@ from plyfit.figures.style import (
 )
 from plyfit.games.board import Board
 from plyfit.measures.margins import (
-    around,
+    ends_around,
     ends_of,
     loss_margins,
     rank_correlation_ends,
@@ -87,7 +87,7 @@ def plot_summaries_by_person(summaries: pd.DataFrame) -> Figure:
     figure, grid = panels(len(SUMMARIES), size=(2.0, 2.2))
     for axes, name in zip(grid, SUMMARIES, strict=True):
         person, model = means.loc["person", name], means.loc["model", name]
-        draw_agreement(axes, person, model, _title(name), x_ends=around(person, margins[name]))
+        draw_agreement(axes, person, model, _title(name), x_ends=ends_around(person, margins[name]))
     figure.supxlabel("Person")
     figure.supylabel("Model")
     return figure
@@ -131,7 +131,7 @@ def plot_against_chance(participants: pd.DataFrame, held_out: pd.DataFrame | Non
         ends = ends_of(participants, measure)
         if measure == "test_nll" and held_out is not None:
             margins = participants[UNIT].join(loss_margins(held_out), on=UNIT)["margin"]
-            ends = around(participants[measure], margins)
+            ends = ends_around(participants[measure], margins)
         draw_against_chance(axes, participants, measure, chance, ends)
         axes.set_title(title)
     figure.legend(grid[0].collections[-2:], ["Model", "Chance"], loc="outside right center")

@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from plyfit.figures.style import BLACK, BLUE, GREY, draw_dots, panels, spread, styled
-from plyfit.measures.margins import around, difference_margins
+from plyfit.measures.margins import difference_margins, ends_around
 from plyfit.results.tables import PERSON
 from plyfit.stats.model_comparison import compare_models, loss_differences
 
@@ -32,7 +32,7 @@ def plot_model_comparison(
         for row, model in enumerate(table["model"]):
             if model != baseline:
                 own = differences[differences["model"] == model]
-                ends = around(own["difference"], own["margin"])
+                ends = ends_around(own["difference"], own["margin"])
                 draw_dots(losses, own["difference"], row + spread(len(own), 0.3), x_ends=ends)
     margin = table["high"] - table["difference"]
     losses.errorbar(table["difference"], rows, xerr=margin, fmt="D", color=BLACK)

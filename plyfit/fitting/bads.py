@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from plyfit.fitting.optimum import Optimum, Report, Step
+from plyfit.fitting.optimum import FitStep, Optimum, Report
 from plyfit.fitting.space import Space
 from plyfit.likelihood.ibs import affordable, share_repeats
 from plyfit.likelihood.observed import Observed
@@ -30,7 +30,7 @@ class Target:
         policy = self.model.policy(space.frozen | space.start)
         repeats = affordable(repeats, policy, observed, seed)
         self.repeats = share_repeats(policy, observed, repeats, seed)
-        self.trace: list[Step] = []
+        self.trace: list[FitStep] = []
         self.totals: list[float] = []
 
     def __call__(self, point: Floats) -> tuple[float, float]:
@@ -45,7 +45,7 @@ class Target:
             derive_seed(self.seed, len(self.trace)),
             give_up_above=float(self.observed.chance.mean()) + HOPELESS,
         )
-        self.trace.append(Step("bads", values, float(found.nll.mean()), int(found.draws.sum())))
+        self.trace.append(FitStep("bads", values, float(found.nll.mean()), int(found.draws.sum())))
         self.totals.append(float(found.nll.sum()) + self.space.penalty(point))
         return self.totals[-1], max(float(np.sqrt(found.variance.sum())), _SMALLEST_SD)
 

@@ -11,7 +11,7 @@ from plyfit.fitting.settings import FitSettings
 from plyfit.models.model import Model
 from plyfit.seeds import derive_seed
 
-Measure = Callable[[Posterior, dict[str, float]], tuple[Posterior, dict[str, float]]]
+Statistic = Callable[[Posterior, dict[str, float]], tuple[Posterior, dict[str, float]]]
 
 
 def calibration_ranks(
@@ -22,7 +22,7 @@ def calibration_ranks(
     fit: FitSettings | None = None,
     settings: PosteriorSettings | None = None,
     seed: int = 0,
-    measure: Measure | None = None,
+    measure: Statistic | None = None,
 ) -> pd.DataFrame:
     """For each simulated person and parameter, the share of the posterior below the true value.
 

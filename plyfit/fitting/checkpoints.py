@@ -11,7 +11,7 @@ from plyfit.io.storage import write_file
 from plyfit.models.model import Model
 from plyfit.provenance import fit_key
 
-Record = dict[str, Any]
+Checkpoint = dict[str, Any]
 
 
 def identity(moves: pd.DataFrame, model: Model) -> tuple[str, str]:
@@ -20,7 +20,9 @@ def identity(moves: pd.DataFrame, model: Model) -> tuple[str, str]:
     return model.fingerprint(), seen.to_csv(index=False)
 
 
-def checkpointed(folder: Path | None, inputs: object, compute: Callable[[], Record]) -> Record:
+def checkpointed(
+    folder: Path | None, inputs: object, compute: Callable[[], Checkpoint]
+) -> Checkpoint:
     """What `compute` returns, or returned before for the same `inputs` and FIT_VERSION."""
     if folder is None:
         return compute()

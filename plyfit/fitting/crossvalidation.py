@@ -13,7 +13,7 @@ import pandas as pd
 from plyfit.data import UNIT, suited_to, with_predictors
 from plyfit.data.schema import describe_unit
 from plyfit.errors import PlyfitError
-from plyfit.fitting.checkpoints import Record, checkpointed, identity
+from plyfit.fitting.checkpoints import Checkpoint, checkpointed, identity
 from plyfit.fitting.flags import folds_disagree, network_disagrees
 from plyfit.fitting.fold_fit import FoldFitter
 from plyfit.fitting.folds import assign_folds, seed_of, unit_of
@@ -114,7 +114,7 @@ def _fit(
     unit, space, model, fold_of = unit_of(moves), fitter.space, fitter.space.model, fitter.fold_of
     recorded = fitter.settings.model_dump_json(exclude={"all_moves", "no_prior_for"})
     inputs = [*identity(moves, model), recorded, fitter.weights]
-    records: dict[int, Record] = {}
+    records: dict[int, Checkpoint] = {}
     for fold in folds:
         fold_seed, report = seed_of(moves[fold_of != fold], seed, fold), next_report()
         records[fold] = checkpointed(

@@ -7,9 +7,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from plyfit.fitting import bads
-from plyfit.fitting.checkpoints import Record
+from plyfit.fitting.checkpoints import Checkpoint
 from plyfit.fitting.importance import log_normal
-from plyfit.fitting.optimum import Optimum, Report, Step
+from plyfit.fitting.optimum import FitStep, Optimum, Report
 from plyfit.fitting.posterior import sample_posterior
 from plyfit.fitting.settings import PRESETS, FitSettings
 from plyfit.likelihood import LearntLikelihood, MoveLikelihood
@@ -45,7 +45,7 @@ class FoldFitter:
         learnt, space = self._learnt, self.space
         return learnt.of_moves(self._observed, space.model, space.frozen) if learnt else None
 
-    def fit(self, fold: int, seed: int, report: Report) -> Record:
+    def fit(self, fold: int, seed: int, report: Report) -> Checkpoint:
         """The fold's `values`, `results`, `trace` and held-out `losses`, as plain data."""
         space, effort, held_out = self.space, self.settings.effort, self.fold_of == fold
         started = cpu_seconds()
@@ -114,7 +114,9 @@ class FoldFitter:
             centre = found.points[found.log_posterior.argmax()]
         moves, counts = len(likelihood), np.diff([0, *(each.points for each in found.rounds)])
         trace = [
-            Step("sampling", space.values(prior.values(mean)), -height / moves, int(count) * moves)
+            FitStep(
+                "sampling", space.values(prior.values(mean)), -height / moves, int(count) * moves
+            )
             for (_, mean, height), count in zip(found.rounds, counts, strict=True)
         ]
         pressed = space.pressed(found.points, found.weights)

@@ -8,7 +8,7 @@ Report = Callable[[float], None]
 
 
 @dataclass(frozen=True, eq=False)
-class Step:
+class FitStep:
     """One line of a fit's trace."""
 
     stage: str
@@ -25,6 +25,6 @@ class Optimum:
 
     values: dict[str, float]
     stop_reason: str
-    trace: list[Step]
+    trace: list[FitStep]
     pressed: Sequence[str] = ()
     """Parameters that a bound holds back, though they do not lie on it."""

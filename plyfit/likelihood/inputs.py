@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plyfit.games.board import Board, squares_of
-from plyfit.likelihood.simulations import Design
+from plyfit.likelihood.simulations import SimulationDesign
 from plyfit.models.attention import pulls
 from plyfit.models.heuristic import centrality, feature_set
 from plyfit.models.positions import LAST_MOVE, OWN_LAST_MOVE, Positions
@@ -70,7 +70,7 @@ def board_inputs(positions: Positions, board: Board) -> Inputs:
     return Inputs(squares.astype(np.float32), lines, legal, empty)
 
 
-def model_inputs(positions: Positions, design: Design) -> Singles:
+def model_inputs(positions: Positions, design: SimulationDesign) -> Singles:
     """All that could matter of a square to a model other than `main` on 9x4."""
     model, board = design.model, design.model.board
     down, across = np.divmod(np.arange(board.squares), board.columns)
@@ -89,7 +89,7 @@ def model_inputs(positions: Positions, design: Design) -> Singles:
     )
 
 
-def _signature(positions: Positions, design: Design) -> list[Any]:
+def _signature(positions: Positions, design: SimulationDesign) -> list[Any]:
     """For a model whose workings are unknown: how often it plays each square at some fixed points,
     and how that goes with each parameter."""
     points = np.random.default_rng(0).standard_normal((_ANCHORS, len(design.prior)))

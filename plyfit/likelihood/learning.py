@@ -19,7 +19,7 @@ from plyfit.likelihood.simulations import (
     POINTS,
     POSITIONS,
     Block,
-    Design,
+    SimulationDesign,
     played_positions,
     simulate_block,
 )
@@ -35,7 +35,7 @@ _STEPS_A_BLOCK = 80
 _CHECK_SAMPLES = 400
 
 
-class Round(NamedTuple):
+class LearningRound(NamedTuple):
     blocks: int
     """In all, with those of earlier rounds."""
     steps: int
@@ -43,18 +43,18 @@ class Round(NamedTuple):
     checks: int
     """The positions on which its error is then measured."""
 
-    def times(self, factor: float) -> "Round":
+    def times(self, factor: float) -> "LearningRound":
         blocks, steps, checks = (
             math.ceil(factor * n) for n in (self.blocks, self.steps, self.checks)
         )
-        return Round(blocks, steps, self.rate, max(checks, 2))
+        return LearningRound(blocks, steps, self.rate, max(checks, 2))
 
 
 def learn(
     start: LearntLikelihood,
-    design: Design,
+    design: SimulationDesign,
     prior: Prior,
-    rounds: Sequence[Round],
+    rounds: Sequence[LearningRound],
     good_enough: float,
     seed: int,
     folder: Path,
@@ -121,7 +121,7 @@ def learn(
 
 
 def _checked(
-    learnt: LearntLikelihood, design: Design, prior: Prior, count: int, seed: int
+    learnt: LearntLikelihood, design: SimulationDesign, prior: Prior, count: int, seed: int
 ) -> LearntLikelihood:
     rng = np.random.default_rng(seed)
     positions = played_positions(design, count, rng)

@@ -13,9 +13,9 @@ from plyfit.likelihood import network
 from plyfit.likelihood.blas import one_thread
 from plyfit.likelihood.inputs import Inputs, Singles, board_inputs, incidence, model_inputs
 from plyfit.likelihood.observed import Observed
-from plyfit.likelihood.person import Formula, MoveLikelihood
+from plyfit.likelihood.person import MoveLikelihood, Variation
 from plyfit.likelihood.prior import Prior
-from plyfit.likelihood.simulations import Design, search_alone
+from plyfit.likelihood.simulations import SimulationDesign, search_alone
 from plyfit.models.formulas import term_at, values_at
 from plyfit.models.model import Model
 from plyfit.models.policy import Floats
@@ -56,9 +56,9 @@ class LearntLikelihood:
         played, legal_first = terms[moves, observed.squares], np.argsort(~legal, kind="stable")
         rivals = (terms[moves[:, None], legal_first] - played[:, None]).astype(np.float16)
 
-        formulas: dict[str, Formula] = {}
+        formulas: dict[str, Variation] = {}
         for place, each in enumerate(model.effects):
-            own = Formula(each.parameter, each.link, each.limits, {})
+            own = Variation(each.parameter, each.link, each.limits, {})
             formulas.setdefault(each.parameter, own).coefficients[each.name] = place
         predictors = [term_at(each.term, positions, model.board) for each in model.effects]
         return MoveLikelihood(
@@ -83,7 +83,7 @@ class LearntLikelihood:
         if len(self.weights["square"]) == seen.squares.shape[-1]:
             return seen
         further = model_inputs(
-            positions, Design(search_alone(model, self.region.names), self.region)
+            positions, SimulationDesign(search_alone(model, self.region.names), self.region)
         )
         return seen._replace(squares=np.concatenate([seen.squares, further], axis=-1))
 

@@ -28,7 +28,7 @@ _MOVES_AT_ONCE, _TIMES_AT_ONCE = 100, 24
 _BY_MOVE = ("rivals", "choices", "predictors", "played", "time_bounds")
 
 
-class Formula(NamedTuple):
+class Variation(NamedTuple):
     """How a parameter varies. Each coefficient has its column of the predictors."""
 
     parameter: str
@@ -45,7 +45,7 @@ class MoveLikelihood:
     """Of the half of the network that sees parameters."""
     region: Prior
     fixed: Mapping[str, float]
-    formulas: tuple[Formula, ...]
+    formulas: tuple[Variation, ...]
     rivals: NDArray[np.float16]
     """Each legal square's terms less those of the square that was played. Illegal ones follow."""
     choices: Counts
@@ -200,6 +200,6 @@ class MoveLikelihood:
             part_of(arrays, "weights"),
             Prior(**part_of(arrays, "region")),
             fixed,
-            tuple(Formula(*each) for each in formulas),
+            tuple(Variation(*each) for each in formulas),
             *(arrays[name] for name in _BY_MOVE),
         )

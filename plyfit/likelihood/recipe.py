@@ -17,10 +17,10 @@ from platformdirs import user_cache_path
 from plyfit.io.progress import Progress, progress_bar
 from plyfit.likelihood import network, shipped
 from plyfit.likelihood.inputs import Singles, model_inputs
-from plyfit.likelihood.learning import Round, learn
+from plyfit.likelihood.learning import LearningRound, learn
 from plyfit.likelihood.learnt import LearntLikelihood
 from plyfit.likelihood.prior import Prior
-from plyfit.likelihood.simulations import Design, played_positions, search_alone
+from plyfit.likelihood.simulations import SimulationDesign, played_positions, search_alone
 from plyfit.models.builtin import MAIN
 from plyfit.models.model import Model
 from plyfit.models.parameters import PARAMETERS, Parameter, Range
@@ -37,7 +37,7 @@ GOOD_ENOUGH = 0.025
 LARGEST_KL = 0.03
 """Above this, the report warns."""
 
-_FIRST_ROUND, _ROUNDS = Round(blocks=20, steps=900, rate=0.002, checks=300), 4
+_FIRST_ROUND, _ROUNDS = LearningRound(blocks=20, steps=900, rate=0.002, checks=300), 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,7 +115,7 @@ class Recipe:
         model, work = self.model, path.with_suffix(".learning")
         loadings = loadings_under(model.prior)
         searched = [each for each in model.parameters if each.name != "lapse_rate"]
-        design = Design(model, Prior.of(searched, model.prior, loadings))
+        design = SimulationDesign(model, Prior.of(searched, model.prior, loadings))
         prior = Prior.of(model.parameters, model.prior, loadings)
         rounds = [_FIRST_ROUND.times(self.effort * 2**number) for number in range(_ROUNDS)]
         start, seed = self._start(design), shipped.SEED + 1
@@ -131,7 +131,7 @@ class Recipe:
         learnt.save(path)
         shutil.rmtree(work, ignore_errors=True)
 
-    def _start(self, design: Design) -> LearntLikelihood:
+    def _start(self, design: SimulationDesign) -> LearntLikelihood:
         """The shipped network, with room for this model's inputs, parameters and times."""
         old, new, weights = (
             shipped_likelihood().region,

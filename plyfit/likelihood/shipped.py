@@ -4,9 +4,9 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from plyfit.likelihood.learning import Round
+from plyfit.likelihood.learning import LearningRound
 from plyfit.likelihood.prior import Prior
-from plyfit.likelihood.simulations import Design
+from plyfit.likelihood.simulations import SimulationDesign
 from plyfit.models.builtin import BUILT_IN, MAIN
 from plyfit.models.parameters import Range, Scale
 from plyfit.models.search import NO_PRUNING
@@ -14,8 +14,8 @@ from plyfit.models.search import NO_PRUNING
 WEIGHTS = Path(__file__).with_name("main.npz")
 SEED = 2023
 ROUNDS = (
-    Round(blocks=112, steps=5000, rate=0.01, checks=200),
-    Round(blocks=448, steps=30_000, rate=0.005, checks=2000),
+    LearningRound(blocks=112, steps=5000, rate=0.01, checks=200),
+    LearningRound(blocks=448, steps=30_000, rate=0.005, checks=2000),
 )
 
 # For each parameter: its scale, the region, and where most simulations lie. These are apart from
@@ -46,7 +46,7 @@ _LESIONS = (
 
 
 @cache
-def design() -> Design:
+def design() -> SimulationDesign:
     parameters = [
         replace(each, scale=_DESIGN[each.name][0], bounds=_DESIGN[each.name][1])
         for each in MAIN.parameters
@@ -54,4 +54,6 @@ def design() -> Design:
     ]
     spans = {name: span for name, (_, _, span) in _DESIGN.items()}
     lesions = [BUILT_IN[name].fixed for name in _LESIONS]
-    return Design(MAIN.adding(*parameters), Prior.of(parameters, spans, _LOADINGS), lesions)
+    return SimulationDesign(
+        MAIN.adding(*parameters), Prior.of(parameters, spans, _LOADINGS), lesions
+    )

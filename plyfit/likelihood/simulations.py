@@ -30,7 +30,7 @@ _LESIONED = 0.12
 
 
 @dataclass(frozen=True, eq=False)
-class Design:
+class SimulationDesign:
     """Where a model is simulated. The bounds of `prior` are the region that gets learnt."""
 
     model: Model
@@ -82,7 +82,7 @@ class Block(NamedTuple):
         return _positions(self.black, self.white, self.last_moves)
 
 
-def simulate_block(design: Design, seed: int) -> Block:
+def simulate_block(design: SimulationDesign, seed: int) -> Block:
     rng = np.random.default_rng(seed)
     black, white, last_moves = _played(design, POSITIONS, rng)
     positions, values = _positions(black, white, last_moves), design.draw(POINTS, rng)
@@ -101,7 +101,7 @@ def simulate_block(design: Design, seed: int) -> Block:
     )
 
 
-def played_positions(design: Design, count: int, rng: np.random.Generator) -> Positions:
+def played_positions(design: SimulationDesign, count: int, rng: np.random.Generator) -> Positions:
     """Some positions from games between players of the design."""
     return _positions(*_played(design, count, rng))
 
@@ -111,7 +111,7 @@ def _positions(black: Any, white: Any, last_moves: Any) -> Positions:
     return replace(Positions.from_bitboards(black, white), predictors=predictors)
 
 
-def _played(design: Design, count: int, rng: np.random.Generator) -> list[Any]:
+def _played(design: SimulationDesign, count: int, rng: np.random.Generator) -> list[Any]:
     games: list[tuple[Any, ...]] = []
     while sum(len(black) for black, *_ in games) < 4 * count:
         players = [design.policy(each, rng.choice(_LAPSES)) for each in design.draw(2, rng)]

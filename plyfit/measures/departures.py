@@ -9,7 +9,7 @@ import pandas as pd
 
 from plyfit.data.predictors import last_moves
 from plyfit.games.board import Board
-from plyfit.measures.move_kinds import Flags, kinds_of
+from plyfit.measures.move_kinds import Marks, kinds_of
 from plyfit.measures.predictions import probabilities
 from plyfit.models import Positions
 from plyfit.models.policy import Floats
@@ -84,7 +84,7 @@ def find_departures(predictions: pd.DataFrame, board: Board) -> pd.DataFrame:
     return table.sort_values(["rank", "p"], ignore_index=True)[DEPARTURES]
 
 
-def _test(chosen: Flags, expected: Floats, person: Ints) -> dict[str, float]:
+def _test(chosen: Marks, expected: Floats, person: Ints) -> dict[str, float]:
     """People are the unit, but their spread is never taken as less than chance would give."""
     from scipy.special import stdtr, stdtrit
 
@@ -101,7 +101,7 @@ def _test(chosen: Flags, expected: Floats, person: Ints) -> dict[str, float]:
     return row | {"low": difference - margin, "high": difference + margin, "p": p}
 
 
-def _best_bias(chosen: Flags, expected: Floats) -> tuple[float, float]:
+def _best_bias(chosen: Marks, expected: Floats) -> tuple[float, float]:
     """The log odds to add to a kind of move, and the log-likelihood that this gains."""
     from scipy.optimize import minimize_scalar
 

@@ -9,7 +9,7 @@ from plyfit.data import UNIT
 from plyfit.data.predictors import as_recorded, with_predictors
 from plyfit.formula import Variable
 from plyfit.models import Model, Policy, Positions
-from plyfit.models.formulas import STONES, column_of, label_of, predictors_of
+from plyfit.models.formulas import STONES, column_of, predictor_name, predictors_of
 from plyfit.models.policy import Floats
 from plyfit.models.positions import UNCENTRED
 from plyfit.models.times import TIME_PRIOR
@@ -38,14 +38,14 @@ def depth_curves(
     positions = Positions.of(reference[:: max(len(reference) // _SEARCHES, 1)])
     samples, draws = -(-_SEARCHES // len(positions)), derive_seed(seed, "depth curves")
     at_means = {
-        label_of(each): np.full(len(positions), -1.0 if each.column in UNCENTRED else 0.0)
+        predictor_name(each): np.full(len(positions), -1.0 if each.column in UNCENTRED else 0.0)
         for each in model.predictors
         if column_of(each) in moves
     }
     places, rows = moves.groupby(UNIT).indices, []
     for predictor in predictors_of(e for e in model.effects if e.parameter not in TIME_PRIOR):
         recorded, centred = _both_ways(moves, predictor, model)
-        grid, label = _grid(recorded), label_of(predictor)
+        grid, label = _grid(recorded), predictor_name(predictor)
         for key, folds in fits.groupby(KEY):
             own = places[key[: len(UNIT)]]
             own = own[np.isfinite(recorded[own])]

@@ -11,7 +11,7 @@ from plyfit.stats.numbers import as_people
 _Z = 1.959964
 
 
-def around(centres: pd.Series, margins: pd.Series) -> pd.DataFrame:
+def ends_around(centres: pd.Series, margins: pd.Series) -> pd.DataFrame:
     margins = margins.reindex(centres.index)
     return pd.DataFrame({"low": centres - margins, "high": centres + margins})
 
@@ -20,11 +20,11 @@ def ends_of(participants: pd.DataFrame, column: str) -> pd.DataFrame:
     """`low` and `high` for a column of the participants table, and NaN where it has none."""
     own = participants.loc[:, :"flags"] if "flags" in participants else participants
     if column == "elo" and "elo_se" in own:
-        return around(own["elo"], _Z * own["elo_se"])
+        return ends_around(own["elo"], _Z * own["elo_se"])
     if column == "accuracy" and "moves" in own:  # Wilson's interval
         share, added = own["accuracy"], _Z**2 / own["moves"]
         margins = np.sqrt(added * share * (1 - share) + added**2 / 4)
-        return around(share + added / 2, margins).div(1 + added, axis=0)
+        return ends_around(share + added / 2, margins).div(1 + added, axis=0)
     # The sheet's columns come after the flags, and may have taken the plain name.
     names = {name.removeprefix("posterior_"): name for name in own}
     ends = {end: own.get(names.get(f"{column}_{end}"), np.nan) for end in ("low", "high")}
@@ -79,4 +79,6 @@ def summary_margins(summaries: pd.DataFrame) -> pd.DataFrame:
 def rank_correlation_ends(correlations: pd.Series, counts: pd.Series) -> pd.DataFrame:
     """Fisher's interval, with Bonett and Wright's variance."""
     r, spare = correlations.clip(-0.999, 0.999), counts.reindex(correlations.index) - 3
-    return np.tanh(around(np.arctanh(r), _Z * np.sqrt((1 + r**2 / 2) / spare.where(spare > 0))))
+    return np.tanh(
+        ends_around(np.arctanh(r), _Z * np.sqrt((1 + r**2 / 2) / spare.where(spare > 0)))
+    )

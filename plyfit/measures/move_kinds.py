@@ -8,11 +8,11 @@ from plyfit.data.predictors import last_moves
 from plyfit.games.board import Board
 from plyfit.models import Positions
 
-Flags = NDArray[np.bool_]
+Marks = NDArray[np.bool_]
 _DIRECTIONS = ("along a row", "along a column", "along a diagonal")
 
 
-def kinds_of(moves: pd.DataFrame, board: Board) -> tuple[dict[str, Flags], dict[str, Flags]]:
+def kinds_of(moves: pd.DataFrame, board: Board) -> tuple[dict[str, Marks], dict[str, Marks]]:
     """Which rows are of each kind of position, and which legal squares of each kind of move."""
 
     def flags(bitboards: NDArray[np.uint64]) -> NDArray[np.float32]:
@@ -31,7 +31,7 @@ def kinds_of(moves: pd.DataFrame, board: Board) -> tuple[dict[str, Flags], dict[
     )
     directions = heights == 0, widths == 0, (heights > 0) & (widths > 0)
 
-    def open_lines(count: Flags) -> NDArray[np.float32]:
+    def open_lines(count: Marks) -> NDArray[np.float32]:
         """For each square, how many of the marked lines go through it."""
         return count.astype(np.float32) @ lines
 

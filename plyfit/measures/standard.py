@@ -16,7 +16,7 @@ from plyfit.games.board import Board, BoardState
 from plyfit.games.solving import Solver, plies_to_win
 from plyfit.io.storage import atomic_path
 from plyfit.likelihood.prior import Prior
-from plyfit.likelihood.simulations import Design, played_positions
+from plyfit.likelihood.simulations import SimulationDesign, played_positions
 from plyfit.models import Positions
 from plyfit.models.builtin import MAIN
 from plyfit.models.policy import Floats
@@ -54,7 +54,7 @@ def make_positions(board: Board, candidates: int = 16_000) -> pd.DataFrame:
     """`standard_positions`, from games between people of the default prior."""
     model, rng = MAIN.on(board), np.random.default_rng(0)
     prior = Prior.of(model.parameters, model.prior, LOADINGS)
-    played = played_positions(Design(model, prior), candidates, rng)
+    played = played_positions(SimulationDesign(model, prior), candidates, rng)
     table = pd.DataFrame({"black": played.black, "white": played.white, **played.predictors})  # type: ignore[dict-item]
     solver = Solver(board, table_mb=32, max_nodes=_MAX_NODES)
     table = _solved(table.drop_duplicates(["black", "white"]), solver)

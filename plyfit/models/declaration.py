@@ -16,7 +16,7 @@ from plyfit.models.formulas import Effect, read_formula
 from plyfit.models.model import Model
 from plyfit.models.parameters import PARAMETERS, Parameter, Range, drop_rate, weight
 from plyfit.models.rules import Rules
-from plyfit.models.search import Algorithm, Budget, TreeSearch
+from plyfit.models.search import Algorithm, BudgetKind, TreeSearch
 from plyfit.models.times import TIME_PARAMETERS, TIME_PRIOR
 from plyfit.settings import Settings
 
@@ -152,7 +152,7 @@ class Declaration(Settings):
     description: str = ""
     board: str | None = None
     planner: Algorithm | None = None
-    budget: Budget | None = None
+    budget: BudgetKind | None = None
     response_times: bool | None = None
     """Whether to fit each move's time too."""
     templates: dict[GroupName, list[Cells]] | None = None

@@ -75,7 +75,7 @@ class Effect:
         return 2 * low, 2 * high
 
     def with_spread(self, spreads: Mapping[str, float]) -> Self:
-        sizes = (spreads.get(label_of(predictor_of(v)), 1.0) ** v.power for v in self.term)
+        sizes = (spreads.get(predictor_name(predictor_of(v)), 1.0) ** v.power for v in self.term)
         return replace(self, spread=self.spread or math.prod(sizes))
 
 
@@ -120,7 +120,7 @@ def predictor_of(variable: Variable) -> Variable:
     return Variable(variable.column) if variable.function == "I" else variable
 
 
-def label_of(predictor: Variable) -> str:
+def predictor_name(predictor: Variable) -> str:
     """Tells a predictor from any other of the same column."""
     if predictor.function == "C":
         return f"C({predictor.column}, {predictor.reference})"
@@ -129,7 +129,9 @@ def label_of(predictor: Variable) -> str:
 
 def column_of(predictor: Variable) -> str:
     """The column of the moves that holds a predictor, ready for a model."""
-    return predictor.column if predictor.column in UNCENTRED else CENTRED + label_of(predictor)
+    return (
+        predictor.column if predictor.column in UNCENTRED else CENTRED + predictor_name(predictor)
+    )
 
 
 def predictors_of(effects: Iterable[Effect]) -> list[Variable]:
@@ -154,7 +156,7 @@ def values_at(
 def term_at(term: Term, positions: Positions, board: Board) -> Floats:
     product = np.ones(len(positions))
     for variable in term:
-        label = label_of(predictor_of(variable))
+        label = predictor_name(predictor_of(variable))
         if label == STONES.column and label not in (positions.predictors or {}):
             centred = np.bitwise_count(positions.black | positions.white) - board.squares / 3
         else:

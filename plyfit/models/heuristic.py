@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from plyfit.engine.search import FEATURE, Layout
+from plyfit.engine.search import FEATURE, FeatureLayout
 from plyfit.games.board import Board, squares_of
 from plyfit.models.features import FeatureGroup
 from plyfit.models.policy import Floats
@@ -41,7 +41,7 @@ class FeatureSet:
         self.board = board
         self.kinds = list(kinds)
         self.features = np.array(rows, FEATURE)
-        self.layout = Layout(board, self.features)
+        self.layout = FeatureLayout(board, self.features)
         self.centrality = centrality(board)
 
     def held(self, own: Bitboards, other: Bitboards) -> NDArray[np.bool_]:

@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from plyfit.engine.search import TIME_BINS, Search
+from plyfit.engine.search import TIME_BINS, NativeSearch
 from plyfit.errors import PlyfitError
 from plyfit.games.board import Board
 from plyfit.models.attention import ATTENDS_TO, attention
@@ -23,7 +23,7 @@ from plyfit.models.times import draw_times, time_edges, time_numbers
 from plyfit.models.trace import Trace, read_step
 
 Algorithm = Literal["best_first", "fixed_depth", "mcts", "mcts_balanced"]
-Budget = Literal["geometric", "fixed", "fixed_plus_one"]
+BudgetKind = Literal["geometric", "fixed", "fixed_plus_one"]
 
 NO_PRUNING = 10_000.0
 """A pruning threshold of this or more prunes nothing, as in the lab's files."""
@@ -35,7 +35,7 @@ class TreeSearch:
 
     groups: tuple[FeatureGroup, ...] = LINE_GROUPS
     algorithm: Algorithm = "best_first"
-    budget: Budget = "geometric"
+    budget: BudgetKind = "geometric"
     """How `stopping_prob` p sets the iterations: geometric, floor(1/p), or one more than that."""
     noisy: bool = True
     effects: tuple[Effect, ...] = field(default=(), repr=False)
@@ -64,7 +64,7 @@ class SearchPolicy(Policy):
         self.lapse_rate = values["lapse_rate"]
         self.heuristic = Heuristic(feature_set(board, planner.groups), values)
         self._noise = standard_noise() if planner.noisy else tie_breaking_noise()
-        self._search = Search(
+        self._search = NativeSearch(
             self.heuristic.features.layout,
             planner=planner.algorithm,
             groups=self.heuristic.weights,
@@ -123,7 +123,7 @@ class SearchPolicy(Policy):
             },
         }
 
-    def _search_of(self, positions: Positions) -> Search:
+    def _search_of(self, positions: Positions) -> NativeSearch:
         """The search, with each position's own values from formulas, attention and times."""
         attends = not ATTENDS_TO.keys().isdisjoint(self.parameters)
         rules = self.planner.rules

@@ -8,8 +8,8 @@ import pandas as pd
 
 from plyfit.measures.summaries import SUMMARIES, summary_correlations
 from plyfit.paper import published
-from plyfit.paper.published import HUMAN_VS_HUMAN, LEARNING, PEOPLE, Estimate
-from plyfit.paper.quantities import caption_of, reliabilities, select, slope
+from plyfit.paper.published import HUMAN_VS_HUMAN, LEARNING, PEOPLE, Reported
+from plyfit.paper.quantities import caption_of, reliabilities, rows_of_model, slope
 from plyfit.stats.numbers import mean_interval
 
 LOSS_MARGIN = 0.035
@@ -17,7 +17,7 @@ LOSS_MARGIN = 0.035
 
 NOT_MEASURED = "not measured"
 
-Row = dict[str, Any]
+Compared = dict[str, Any]
 
 
 def compare_with_paper(
@@ -31,8 +31,8 @@ def compare_with_paper(
     Two numbers agree if they are within `margin`: two standard errors, the published one's where
     there is one. A study of only some of an experiment's people gets no verdict.
     """
-    people = select(participants)
-    summary_r = summary_correlations(select(summaries)).rename(SUMMARIES)
+    people = rows_of_model(participants)
+    summary_r = summary_correlations(rows_of_model(summaries)).rename(SUMMARIES)
     refit_r = pd.Series() if refits is None else reliabilities(refits)
     return pd.DataFrame(
         [
@@ -50,49 +50,49 @@ def compare_with_paper(
     )
 
 
-def _means(people: pd.DataFrame) -> Iterator[Row]:
+def _means(people: pd.DataFrame) -> Iterator[Compared]:
     for measure, theirs in published.MEANS.items():
         mean = mean_interval(people[measure])
-        yield _row("Mean", caption_of(measure), theirs, Estimate(mean.mean, mean.se), mean.n)
+        yield _row("Mean", caption_of(measure), theirs, Reported(mean.mean, mean.se), mean.n)
 
 
 def _correlations(
     kind: str, theirs: dict[str, float], ours: pd.Series, people: int
-) -> Iterator[Row]:
+) -> Iterator[Compared]:
     for name, value in theirs.items():
         r = ours.get(name, math.nan)
         se = (1 - r**2) / math.sqrt(people - 3) if people > 3 else math.nan
-        yield _row(kind, name, Estimate(value), Estimate(r, se), people)
+        yield _row(kind, name, Reported(value), Reported(r, se), people)
 
 
-def _slopes(participants: pd.DataFrame) -> Iterator[Row]:
+def _slopes(participants: pd.DataFrame) -> Iterator[Compared]:
     for experiment, slopes in published.SLOPES.items():
-        rows = select(participants, experiment)
+        rows = rows_of_model(participants, experiment)
         kind = "Slope a session" if experiment == LEARNING else "Slope a second of time limit"
         for measure, theirs in slopes.items():
             people = rows["participant"].nunique()
             yield _row(kind, caption_of(measure), theirs, slope(rows, measure), people, experiment)
 
 
-def _losses(fits: pd.DataFrame) -> Iterator[Row]:
+def _losses(fits: pd.DataFrame) -> Iterator[Compared]:
     # A loss without an error was only read from a published table: it reproduces nothing.
     scored = fits.reindex(columns=fits.columns.union(["test_se"])).dropna(subset="test_se")
     for model, theirs in published.LOSSES.items():
-        folds = select(scored, model=model)
-        ours = Estimate(folds["test_nll"].mean())
+        folds = rows_of_model(scored, model=model)
+        ours = Reported(folds["test_nll"].mean())
         people = folds["participant"].nunique()
-        yield _row("Held-out loss", model, Estimate(theirs), ours, people, margin=LOSS_MARGIN)
+        yield _row("Held-out loss", model, Reported(theirs), ours, people, margin=LOSS_MARGIN)
 
 
 def _row(
     kind: str,
     quantity: str,
-    theirs: Estimate,
-    ours: Estimate,
+    theirs: Reported,
+    ours: Reported,
     people: int,
     experiment: str = HUMAN_VS_HUMAN,
     margin: float | None = None,
-) -> Row:
+) -> Compared:
     margin = margin or 2 * (ours.se if math.isnan(theirs.se) else theirs.se)
     if math.isnan(ours.value):
         verdict = NOT_MEASURED
@@ -115,7 +115,7 @@ def _row(
     }
 
 
-def written(number: Estimate) -> str:
+def written(number: Reported) -> str:
     """A number with its error, to two digits of that error."""
     if math.isnan(number.value):
         return ""
@@ -131,7 +131,7 @@ def as_markdown(comparison: pd.DataFrame) -> str:
     measured = comparison[comparison["verdict"] != NOT_MEASURED]
     kinds = measured["kind"].mask(measured["kind"].duplicated(), "")
     for kind, row in zip(kinds, measured.itertuples(), strict=True):
-        theirs, ours = Estimate(row.published, row.published_se), Estimate(row.ours, row.our_se)
+        theirs, ours = Reported(row.published, row.published_se), Reported(row.ours, row.our_se)
         cells = kind, row.quantity, written(theirs), written(ours), row.verdict
         lines.append(f"| {' | '.join(cells)} |")
     if missing := len(comparison) - len(measured):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from plyfit.measures.summaries import SUMMARIES
 
 
-class Estimate(NamedTuple):
+class Reported(NamedTuple):
     """A number, with its standard error if there is one."""
 
     value: float = math.nan
@@ -44,10 +44,10 @@ LOSSES = {
 """Held-out loss per move in the human-vs-human experiment: the unweighted mean of its folds."""
 
 MEANS = {
-    "accuracy": Estimate(0.408, 0.014),
-    "chance_accuracy": Estimate(0.047),
-    "response_time_r": Estimate(0.351, 0.029),
-    "heuristic_quality": Estimate(0.4967),
+    "accuracy": Reported(0.408, 0.014),
+    "chance_accuracy": Reported(0.047),
+    "response_time_r": Reported(0.351, 0.029),
+    "heuristic_quality": Reported(0.4967),
 }
 """Over the human-vs-human participants."""
 
@@ -72,14 +72,14 @@ RELIABILITIES = {
 
 SLOPES = {
     LEARNING: {
-        "planning_depth": Estimate(0.255, 0.061),
-        "feature_drop": Estimate(-0.0119, 0.0028),
-        "heuristic_quality": Estimate(-0.0067, 0.0020),
+        "planning_depth": Reported(0.255, 0.061),
+        "feature_drop": Reported(-0.0119, 0.0028),
+        "heuristic_quality": Reported(-0.0067, 0.0020),
     },
     TIME_PRESSURE: {
-        "planning_depth": Estimate(0.042, 0.018),
-        "feature_drop": Estimate(0.0027, 0.0010),
-        "heuristic_quality": Estimate(0.00086),
+        "planning_depth": Reported(0.042, 0.018),
+        "feature_drop": Reported(0.0027, 0.0010),
+        "heuristic_quality": Reported(0.00086),
     },
 }
 """The change with each session, or each second of the time limit."""

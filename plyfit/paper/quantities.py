@@ -3,7 +3,7 @@
 import pandas as pd
 
 from plyfit.data import UNIT
-from plyfit.paper.published import HUMAN_VS_HUMAN, MAIN, RELIABILITIES, Estimate
+from plyfit.paper.published import HUMAN_VS_HUMAN, MAIN, RELIABILITIES, Reported
 from plyfit.results.fits import fold_means
 from plyfit.results.measures import title_of
 from plyfit.stats.effects import estimate_effects
@@ -25,7 +25,7 @@ LESIONS = {
 """Each model that takes a parameter away from the main one, with that parameter."""
 
 
-def select(
+def rows_of_model(
     table: pd.DataFrame, experiment: str = HUMAN_VS_HUMAN, model: str = MAIN
 ) -> pd.DataFrame:
     """The rows of one experiment and model."""
@@ -37,12 +37,12 @@ def caption_of(measure: str) -> str:
     return title_of(measure).replace("_", " ").capitalize()
 
 
-def slope(participants: pd.DataFrame, measure: str) -> Estimate:
+def slope(participants: pd.DataFrame, measure: str) -> Reported:
     """The change in `measure` for each unit of the condition, with an intercept for each person."""
     if participants.empty:
-        return Estimate()
+        return Reported()
     effect = estimate_effects(participants, f"{measure} ~ numeric(condition)").iloc[0]
-    return Estimate(effect["estimate"], effect["se"])
+    return Reported(effect["estimate"], effect["se"])
 
 
 def reliabilities(refits: pd.DataFrame) -> pd.Series:
@@ -56,7 +56,7 @@ def fold_trade_offs(fits: pd.DataFrame) -> pd.DataFrame:
 
     Ranks, because a weight that the data do not bound can be in the hundreds of thousands.
     """
-    by_person = select(fits).groupby(UNIT)[PARAMETERS]
+    by_person = rows_of_model(fits).groupby(UNIT)[PARAMETERS]
     return by_person.rank().div(by_person.transform("count") + 1).corr(method=correlation)
 
 
@@ -68,7 +68,7 @@ def lesion_trade_offs(fits: pd.DataFrame) -> pd.DataFrame:
     """
 
     def means(model: str) -> pd.DataFrame:
-        return fold_means(select(fits, model=model), PARAMETERS).set_index(UNIT)[PARAMETERS]
+        return fold_means(rows_of_model(fits, model=model), PARAMETERS).set_index(UNIT)[PARAMETERS]
 
     main, rows = means(MAIN), {}
     for lesion, lost in LESIONS.items():

@@ -17,7 +17,7 @@ from plyfit.models.policy import Counts, Hits, Policy, Simulation
 from plyfit.models.positions import Positions
 from plyfit.players.player import Player
 
-Sampler = Callable[[int, int, int], tuple[int, int]]
+MoveSampler = Callable[[int, int, int], tuple[int, int]]
 """(black, white, a random 64-bit key) -> (the square played, the nodes searched)."""
 
 LAPSE_RATE = Parameter(
@@ -37,7 +37,7 @@ _KEYS = Struct("<3Q")
 class _Draws:
     """The samples of one position."""
 
-    def __init__(self, policy: Policy, sampler: Sampler, seed: int, *position: int) -> None:
+    def __init__(self, policy: Policy, sampler: MoveSampler, seed: int, *position: int) -> None:
         self.sampler, self.lapse_rate = sampler, policy.lapse_rate
         self.black, self.white, occurrence = position
         self.label = (seed % 2**64, self.black, self.white, occurrence)
@@ -57,7 +57,7 @@ class SampledPolicy(Policy):
 
     board: Board
     lapse_rate: float
-    open_sampler: Callable[[], AbstractContextManager[Sampler]]
+    open_sampler: Callable[[], AbstractContextManager[MoveSampler]]
     move_work: int = 1000
     """What a move costs, in nodes of the engine's search. Fitting draws less of slow players."""
     node_work: int = 100
@@ -140,7 +140,7 @@ class PlayerPlanner:
         return self.version
 
     @contextmanager
-    def _sampler(self, board: Board, options: Mapping[str, float]) -> Iterator[Sampler]:
+    def _sampler(self, board: Board, options: Mapping[str, float]) -> Iterator[MoveSampler]:
         def sample(black: int, white: int, key: int) -> tuple[int, int]:
             state = board.state(black, white)
             player.new_game()

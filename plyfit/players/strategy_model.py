@@ -18,7 +18,7 @@ from plyfit.models.model import Model
 from plyfit.models.parameters import Parameter, Range
 from plyfit.models.policy import Policy
 from plyfit.players.player import Forfeit
-from plyfit.players.sampling import LAPSE_RATE, SampledPolicy, Sampler
+from plyfit.players.sampling import LAPSE_RATE, MoveSampler, SampledPolicy
 from plyfit.players.strategy import StrategyPlayer
 from plyfit.settings import Settings, explain
 
@@ -88,7 +88,7 @@ class StrategyPlanner:
         return self.digest
 
     @contextmanager
-    def _sampler(self, board: Board, values: Mapping[str, float]) -> Iterator[Sampler]:
+    def _sampler(self, board: Board, values: Mapping[str, float]) -> Iterator[MoveSampler]:
         player, lock = _shared_player(self, board, os.getpid())
 
         def sample(black: int, white: int, key: int) -> tuple[int, int]:

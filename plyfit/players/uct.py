@@ -18,7 +18,7 @@ from plyfit.models.model import Model
 from plyfit.models.parameters import Parameter
 from plyfit.models.policy import Policy
 from plyfit.players.player import Choice, Player, board_state
-from plyfit.players.sampling import LAPSE_RATE, SampledPolicy, Sampler
+from plyfit.players.sampling import LAPSE_RATE, MoveSampler, SampledPolicy
 
 ITERATIONS = 10_000
 EXPLORATION = 0.6
@@ -120,7 +120,7 @@ class UctPlanner:
 
 
 @contextmanager
-def _sampler(board: Board, iterations: float) -> Iterator[Sampler]:
+def _sampler(board: Board, iterations: float) -> Iterator[MoveSampler]:
     tree = Tree(board, EXPLORATION, math.ceil(iterations))
 
     def sample(black: int, white: int, key: int) -> tuple[int, int]:

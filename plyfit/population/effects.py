@@ -10,7 +10,7 @@ from plyfit.formula import Formula, Variable
 from plyfit.models.policy import Floats
 from plyfit.population.diagnostics import p_of, with_ends
 from plyfit.population.estimands import Estimand, Row, losses_without, note_failure
-from plyfit.population.projection import Fit, Projection
+from plyfit.population.projection import Projected, Projection
 from plyfit.stats import remarks
 from plyfit.stats.design import Untestable
 from plyfit.stats.effects import other_references, outcome_rows, person_numbers
@@ -79,7 +79,7 @@ def finished_rows(estimands: Sequence[Estimand], comparison: Comparison) -> Iter
                     yield row | omnibus | _sizes(row, draws, estimand.fits[0], comparison)
 
 
-def _sizes(row: Row, draws: Floats, fit: Fit, comparison: Comparison) -> Row:
+def _sizes(row: Row, draws: Floats, fit: Projected, comparison: Comparison) -> Row:
     if row["kind"] == "difference":
         sizes, kind = draws / fit.residual_sd, "d"
     else:

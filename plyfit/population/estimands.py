@@ -11,7 +11,7 @@ from plyfit.models.policy import Floats
 from plyfit.population import diagnostics
 from plyfit.population.draws import POINTS, Population
 from plyfit.population.model import STOPPING
-from plyfit.population.projection import Fit, Projection
+from plyfit.population.projection import Projected, Projection
 from plyfit.results.measures import PLAY, SEARCH
 
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ class Estimand:
     rows: list[Row]
     draws: Floats = field(init=False)
     """Draws × rows."""
-    fits: list[Fit] = field(init=False)
+    fits: list[Projected] = field(init=False)
     """Each regression's, with draws on a first axis."""
 
     @property
@@ -44,7 +44,7 @@ class Estimand:
         return {name for each in self.projections for name in each.quantities}
 
 
-def estimate(
+def estimate_from_draws(
     estimands: Sequence[Estimand], population: Population, most: int | None = None
 ) -> None:
     """Give each its draws, and each of its rows their summary."""
@@ -56,11 +56,13 @@ def estimate(
 
 def _fits(
     estimands: Sequence[Estimand], population: Population, most: int | None = None
-) -> list[list[Fit]]:
+) -> list[list[Projected]]:
     if not estimands:
         return []
     names = {POINTS}.union(*(each.quantities for each in estimands))
-    found: dict[Projection, list[Fit]] = {p: [] for each in estimands for p in each.projections}
+    found: dict[Projection, list[Projected]] = {
+        p: [] for each in estimands for p in each.projections
+    }
     counted = population.assumed.counted
     for place, values in zip(population.places(most), population.studies(names, most), strict=True):
         normals = population.generator("weights", *place).normal(size=(2, len(counted)))
@@ -71,7 +73,9 @@ def _fits(
                     coefficients=projection.resampled(fit, *normals), influence=np.zeros(0)
                 )
             )
-    stacked = {p: Fit._make(map(np.array, zip(*fits, strict=True))) for p, fits in found.items()}
+    stacked = {
+        p: Projected._make(map(np.array, zip(*fits, strict=True))) for p, fits in found.items()
+    }
     return [[stacked[p] for p in each.projections] for each in estimands]
 
 

@@ -20,7 +20,7 @@ from plyfit.models.policy import Floats
 from plyfit.population.curves import people_like
 from plyfit.population.diagnostics import interval
 from plyfit.population.estimands import Row
-from plyfit.population.predictors import Block, imagined
+from plyfit.population.predictors import NeededTerms, imagined
 from plyfit.population.summary import own_values, surrogate_weights, weighted_interval
 from plyfit.results.posteriors import ENDS
 from plyfit.results.tables import KEY
@@ -54,7 +54,7 @@ class Placing:
         if (is_norm & is_named).sum() <= is_norm.sum() / 2:
             is_norm &= ~is_named
         self._norms = asked.index[is_norm]
-        self.block = Block(asked.index, question.covariates().terms, marked=self._norms)
+        self.block = NeededTerms(asked.index, question.covariates().terms, marked=self._norms)
         """Those outside the norms have a mean and a spread of their own, so no one is pulled in."""
 
     def rows(

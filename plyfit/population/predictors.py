@@ -13,14 +13,14 @@ from plyfit.population.model import Units
 from plyfit.stats.design import Contrast, Design, Untestable, build_design
 from plyfit.stats.effects import person_numbers
 from plyfit.stats.regression import is_full_rank
-from plyfit.stats.terms import Layout, People
+from plyfit.stats.terms import DesignLayout, People
 
 MOST_PREDICTORS, MOST_OWN_SLOPES = 50, 2
 _FEWEST_FOR_A_SLOPE = 3
 """With fewer sessions, a person's own slope cannot be told from the noise of a session."""
 
 
-class Column(NamedTuple):
+class SplitColumn(NamedTuple):
     """A column of a design, or its `within` or `between` part."""
 
     place: int
@@ -36,7 +36,7 @@ class Split:
 
     design: Design
     people: People
-    columns: list[Column]
+    columns: list[SplitColumn]
 
     @classmethod
     def of(
@@ -47,7 +47,7 @@ class Split:
         design = build_design(table, formula)
         rows = table.loc[design.data.index]
         people, columns = People(person_numbers(rows)), []
-        layout = Layout(design, people, pd.factorize(rows["condition"])[0], robust=False)
+        layout = DesignLayout(design, people, pd.factorize(rows["condition"])[0], robust=False)
         for term, plan in layout.plans.items():
             parts = {"": plan.designs[0]}
             if len(term) == 1 and term[0] in in_both_ways:
@@ -55,11 +55,11 @@ class Split:
             elif plan.is_covariate and "within" in plan.designs:
                 parts = {part: part * (part in plan.designs) for part in (*plan.designs, "between")}
             columns += [
-                Column(n, design.contrasts[n], *each)
+                SplitColumn(n, design.contrasts[n], *each)
                 for each in parts.items()
                 for n in plan.columns
             ]
-        kept: list[Column] = []
+        kept: list[SplitColumn] = []
         # A part that follows from the others, or that no one has, is left out.
         for column in sorted(columns, key=lambda each: (not each.design, bool(each.part))):
             matrix = cls(design, people, [*kept, column]).matrix()
@@ -87,7 +87,7 @@ class Split:
         return np.column_stack([parts[each.part][:, each.place] for each in self.columns])
 
 
-class Block(NamedTuple):
+class NeededTerms(NamedTuple):
     """Some observed terms that a question needs in the model, for some rows."""
 
     rows: pd.Index
@@ -113,7 +113,7 @@ class Predictors:
             if table[names[-1]].nunique() > 1:
                 self._span(np.eye(cells.max() + 1)[cells], names[-1:])
 
-    def add(self, block: Block) -> str:
+    def add(self, block: NeededTerms) -> str:
         """Returns why the model cannot take the block, if it cannot."""
         index = self._table.index
         if block.marked is not None:

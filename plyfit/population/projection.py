@@ -26,7 +26,7 @@ _BELOW_EVERYONE = 100
 lowest own estimate over this."""
 
 
-class Fit(NamedTuple):
+class Projected(NamedTuple):
     """Each has a column for each column of the split design."""
 
     coefficients: Floats
@@ -72,7 +72,7 @@ class Projection:
         between = sum(each.design != "within" for each in self.split.columns)
         self.df = max(count - 1 - between, 1)
 
-    def fit(self, values: Mapping[str, Floats], counted: Floats) -> Fit:
+    def fit(self, values: Mapping[str, Floats], counted: Floats) -> Projected:
         """`values` are copies × units. `counted` is 0 for a person who is left out."""
         copies = len(next(iter(values.values()))) if self.quantities else 1
         design, factors, scales, stretches = self._design(values, copies)
@@ -96,7 +96,7 @@ class Projection:
             scales, standardised = scales / units, standardised / units
         own_sd = 1 / np.sqrt(inverse.diagonal()[1:] * len(outcome))
         unexplained = residuals.var() - (coefficients[1:] * own_sd) ** 2 @ (stretches**2 - 1)
-        return Fit(
+        return Projected(
             coefficients[1:] / scales,
             (scores @ inverse)[:, 1:] / scales,
             standardised,
@@ -128,7 +128,7 @@ class Projection:
                 return (values - everyone.mean()) / everyone.std()
         return values**variable.power
 
-    def resampled(self, fit: Fit, weights: Floats, terms: Floats) -> Floats:
+    def resampled(self, fit: Projected, weights: Floats, terms: Floats) -> Floats:
         """The coefficients with each person's part added again at random: a wild bootstrap.
 
         The model takes the study's observed values as given. Another sample would have others,

@@ -35,7 +35,7 @@ _KNOTS, _FEWEST_NEAR = 256, 4
 _REPEAT_BLOCKS = 2
 
 
-class Check(NamedTuple):
+class SurrogateCheck(NamedTuple):
     """The surrogates at some draws. Each is planning or not × draws × units."""
 
     points: Floats
@@ -128,7 +128,7 @@ class Sampler:
         return int((self.own[1].std(axis=0) > _ROUGH).sum())
 
     @cached_property
-    def _check(self) -> Check:
+    def _check(self) -> SurrogateCheck:
         population = self.population
         both = np.array(population.own_points(SOME_DRAWS))
         rows = both.reshape(-1, *both.shape[2:]).swapaxes(0, 1)
@@ -139,7 +139,7 @@ class Sampler:
         )
         draws = map(population.draw, population.places(SOME_DRAWS))
         odds = [non_planner_odds(each, population.units) for each in draws] + found[1] - found[0]
-        return Check(both, log_expit([-odds, odds]), true - found)
+        return SurrogateCheck(both, log_expit([-odds, odds]), true - found)
 
     def _refit(self, is_asked: Any, count: int) -> None:
         """At `count` points around each unit's draws, and most where its likelihood lies."""

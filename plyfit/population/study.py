@@ -21,14 +21,14 @@ from plyfit.population.effects import effects_on, finished_rows, regression_rows
 from plyfit.population.estimands import (
     Estimand,
     Row,
-    estimate,
+    estimate_from_draws,
     estimate_from_observed,
     has_converged,
     repeat,
 )
 from plyfit.population.mediation import about_mediation, paths_of, regressions_of
 from plyfit.population.norms import Placing
-from plyfit.population.predictors import Block, Predictors, observed_terms
+from plyfit.population.predictors import NeededTerms, Predictors, observed_terms
 from plyfit.population.summary import pooled_people, population_rows, sampling_row
 from plyfit.results import population as columns
 from plyfit.results.comparisons import MEDIATION, NORMS
@@ -185,7 +185,7 @@ class _Scope:
             task.prepare(table, fitted)
             for projection in (p for each in task.estimands[:1] for p in each.projections):
                 terms = observed_terms(projection.formula, projection.outcome, fitted)
-                block = Block(projection.split.rows, terms)
+                block = NeededTerms(projection.split.rows, terms)
                 if projection.quantities and (refusal := self._predictors.add(block)):
                     task.refuse(refusal)
         self._placings = {
@@ -206,7 +206,7 @@ class _Scope:
         draws = draws if estimands else min(draws, SOME_DRAWS // CHAINS)
         sampler = Sampler(self._table, self._posteriors, units, draws, seed, width)
         for extensions in range(_MOST_EXTENSIONS + 1):
-            estimate(estimands, sampler.population)
+            estimate_from_draws(estimands, sampler.population)
             described = fitted if DESCRIPTION in wanted else []
             population, sessions = population_rows(sampler, described, level)
             if extensions == _MOST_EXTENSIONS or has_converged(estimands, population, draws):
@@ -258,7 +258,9 @@ class _Scope:
                 for name in self._posteriors[0].prior.names.tolist()
                 if name in sized and name not in asked and name in self._table
             ]
-            estimate([each for own in rivals for each in own], sampler.population, SOME_DRAWS)
+            estimate_from_draws(
+                [each for own in rivals for each in own], sampler.population, SOME_DRAWS
+            )
             found = (row for own in rivals for row in finished_rows(own, comparison))
             yield "rivals", [about | row for row in found]
 

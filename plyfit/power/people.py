@@ -24,7 +24,7 @@ CROWD = 2000
 
 
 @dataclass(frozen=True, eq=False)
-class Population:
+class AssumedPopulation:
     """A normal distribution of points, in the coordinates in which `prior` is standard normal."""
 
     prior: Prior

@@ -15,7 +15,7 @@ from plyfit.fitting.importance import log_normal
 from plyfit.fitting.posterior import Posterior
 from plyfit.measures.intervals import median_and_ends
 from plyfit.models.policy import Floats
-from plyfit.power.people import Population, is_logarithmic
+from plyfit.power.people import AssumedPopulation, is_logarithmic
 from plyfit.power.precision import PEOPLE, Precision, squared_slopes
 from plyfit.results.tables import KEY, read_table
 
@@ -47,7 +47,7 @@ class Pilot:
             raise PlyfitError(f"{study} has posteriors of an earlier release: run the pilot again")
         self.frozen = likelihood.fixed
 
-    def population(self) -> Population:
+    def population(self) -> AssumedPopulation:
         """With the means and SDs of people's pooled scores, and the prior's correlations."""
         prior, level = self.posteriors[0].prior, self.summary["level"].iloc[0]
         half = ndtri(0.5 + level / 2)
@@ -63,7 +63,7 @@ class Pilot:
             # Pooling shrinks people together. What it takes from their spread is in the intervals.
             sds.append(np.sqrt(median.var() + np.mean(((high - low) / (2 * half)) ** 2)))
         axes = np.linalg.inv(prior.mixing)
-        return Population(prior, means @ axes, prior.mixing * sds @ axes)
+        return AssumedPopulation(prior, means @ axes, prior.mixing * sds @ axes)
 
     def precision(self, measure: str) -> Precision:
         found = _only(self.summary, "quantity", measure).iloc[0]
@@ -87,7 +87,7 @@ class Pilot:
         length = round(games.mean(), 1) if len(games) else precision.moves_a_game
         return replace(precision.with_sd(sd), moves_a_game=length, sd_interval=(low, high))
 
-    def _information(self, population: Population) -> Floats:
+    def _information(self, population: AssumedPopulation) -> Floats:
         """From each unit's own moves, at draws of its posterior within the population."""
         rng, found = np.random.default_rng(0), []
         for each in self.posteriors:

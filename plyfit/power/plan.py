@@ -19,7 +19,7 @@ from plyfit.models.policy import Floats
 from plyfit.population.model import EFFECT_SD, SPREAD_EFFECT_SD, SPREAD_PRIOR
 from plyfit.power.precision import Precision
 
-Design = Literal["between", "within", "slope"]
+StudyDesign = Literal["between", "within", "slope"]
 
 FEWEST_PEOPLE, MOST_PEOPLE = 6, 10_000
 _QUANTILES = (np.arange(40) + 0.5) / 40
@@ -31,7 +31,7 @@ _MORE = 1.25  # a budget this much larger tells which is the better buy
 class Plan:
     """A question, and what is assumed of its answer."""
 
-    design: Design
+    design: StudyDesign
     effect: float
     """A difference in SDs of people's true values; for a slope, the correlation with them."""
     precision: Precision

@@ -15,11 +15,11 @@ from plyfit.errors import PlyfitError
 from plyfit.games.board import Board
 from plyfit.games.solving import Solver
 from plyfit.likelihood.recipe import is_too_slow
-from plyfit.likelihood.simulations import Design, played_positions
+from plyfit.likelihood.simulations import SimulationDesign, played_positions
 from plyfit.measures.play import likelihood_in
 from plyfit.models import Model, Positions
 from plyfit.models.policy import Counts, Floats
-from plyfit.power.people import Population, is_logarithmic, measuring
+from plyfit.power.people import AssumedPopulation, is_logarithmic, measuring
 
 Stones = NDArray[np.uint64]
 """Positions × the bitboards of black and white."""
@@ -32,7 +32,9 @@ _APART, SOLVER_NODES = 6, 1000
 class Criterion:
     """What moves tell of a measure in each of some people, in a normal approximation."""
 
-    def __init__(self, model: Model, population: Population, measure: str, people: Floats) -> None:
+    def __init__(
+        self, model: Model, population: AssumedPopulation, measure: str, people: Floats
+    ) -> None:
         self.model, self.population, self.people = model, population, people
         self._axes = np.eye(people.shape[1])[:, None]
         at = measuring(measure, model, population.prior)
@@ -72,7 +74,7 @@ class Criterion:
 
 def telling_positions(
     model: Model,
-    population: Population,
+    population: AssumedPopulation,
     measure: str,
     count: int,
     rng: np.random.Generator,
@@ -85,7 +87,7 @@ def telling_positions(
     board, prior = model.board, population.prior
     criterion = Criterion(model, population, measure, population.draw(_PEOPLE, rng))
     batches = range(max(round(effort * _BATCHES), 3))
-    games = [played_positions(Design(model, prior), _BATCH, rng) for _ in batches]
+    games = [played_positions(SimulationDesign(model, prior), _BATCH, rng) for _ in batches]
     played = np.concatenate([np.c_[each.black, each.white] for each in games])
     solver = Solver(board, table_mb=4, max_nodes=SOLVER_NODES)
 

@@ -12,7 +12,7 @@ from plyfit.measures.play import likelihood_in
 from plyfit.measures.reference import simulated_positions
 from plyfit.models import Positions, get_model
 from plyfit.models.policy import Floats
-from plyfit.power.people import Population, measuring
+from plyfit.power.people import AssumedPopulation, measuring
 
 MOVES_A_GAME = 8.0
 PEOPLE = 100
@@ -32,7 +32,7 @@ class Precision:
     """Of the measure, in SDs, along each coordinate."""
     curvature: float
     """The slope of its mean, in SDs, along the logarithm of people's spread."""
-    population: Population
+    population: AssumedPopulation
     information: Floats
     """For each of some people, the Fisher information of one move about their point."""
     source: str
@@ -73,10 +73,10 @@ class Precision:
         return sizes.ravel().clip(0), rows[:, :, None] * rows[:, None]
 
 
-def simulated_precision(measure: str, population: Population | None = None) -> Precision:
+def simulated_precision(measure: str, population: AssumedPopulation | None = None) -> Precision:
     """Of players of the model `main` on 9x4, in the positions of simulated games."""
     model = get_model("main")
-    population = population or Population.expected(FitSettings().space(model).prior)
+    population = population or AssumedPopulation.expected(FitSettings().space(model).prior)
     prior = population.prior
     trend = population.trend(measure, measuring(measure, model, prior))
     likelihood = likelihood_in(Positions.of(simulated_positions(model.board, _GAMES)), model)

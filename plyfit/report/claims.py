@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from plyfit.report.effects import Effect, contrast_of
+from plyfit.report.effects import AskedEffect, contrast_of
 from plyfit.results.population import OBSTACLES, REPEATS
 from plyfit.stats.formatting import listed, number, p_value, to_known_digits
 
@@ -30,17 +30,17 @@ def is_clear(rows: pd.DataFrame) -> bool:
     return bool((rows["p_adjusted"].lt(ALPHA) | as_a_whole).any())
 
 
-def predictors_of(effect: Effect) -> str:
+def predictors_in_words(effect: AskedEffect) -> str:
     names = listed(effect.label(each).name for each in effect.predictors)
     return f"the interaction of {names}" if len(effect.predictors) > 1 else names
 
 
-def sentence(effect: Effect, rows: pd.DataFrame, curve: pd.DataFrame | None = None) -> str:
+def sentence(effect: AskedEffect, rows: pd.DataFrame, curve: pd.DataFrame | None = None) -> str:
     """`curve` has the population's mean along the predictor."""
     outcome = effect.label(effect.outcome)
     if obstacles := codes_in(rows["obstacle"]):
         why = listed(OBSTACLES[code] for code in obstacles)
-        return f"There is no finding on {outcome.name} and {predictors_of(effect)}: {why}."
+        return f"There is no finding on {outcome.name} and {predictors_in_words(effect)}: {why}."
     clauses = []
     for design, own in rows.groupby("design", sort=False):
         is_told = design == "within" or rows["design"].nunique() > 1
@@ -51,7 +51,10 @@ def sentence(effect: Effect, rows: pd.DataFrame, curve: pd.DataFrame | None = No
             clauses.append(_of_several(effect, own, where))
         else:
             clauses.append(_of_one(effect, own.iloc[0], where))
-    text, unclear = "; it ".join(clauses), f"does not clearly depend on {predictors_of(effect)}"
+    text, unclear = (
+        "; it ".join(clauses),
+        f"does not clearly depend on {predictors_in_words(effect)}",
+    )
     if text.startswith(unclear):
         text = text.replace(f"; it {unclear}", "; nor does it")
     return f"{outcome.subject} {text}."
@@ -62,8 +65,8 @@ def failing(rows: pd.DataFrame, lead: str = "but this") -> str:
     return f", {lead} does not hold {listed(ways, 'or')}" if ways else ""
 
 
-def _of_one(effect: Effect, row: pd.Series, where: str) -> str:
-    outcome, by = effect.label(effect.outcome), predictors_of(effect)
+def _of_one(effect: AskedEffect, row: pd.Series, where: str) -> str:
+    outcome, by = effect.label(effect.outcome), predictors_in_words(effect)
     is_none = row["share_negligible"] >= SURE
     is_directed = row["p"] < ALPHA and not is_none
     size, low, high = to_known_digits(row)
@@ -86,16 +89,16 @@ def _of_one(effect: Effect, row: pd.Series, where: str) -> str:
     return f"{claim} {evidence}{failing(row.to_frame().T, lead)}"
 
 
-def _levels(effect: Effect, row: pd.Series) -> tuple[str, str]:
+def _levels(effect: AskedEffect, row: pd.Series) -> tuple[str, str]:
     level, _, reference = row["contrast"].removesuffix(", in mean rank").partition(" − ")
     return f"{effect.label(effect.predictors[0]).name} “{level}”", f"“{reference}”"
 
 
-def _amount(effect: Effect, row: pd.Series, size: str) -> str:
+def _amount(effect: AskedEffect, row: pd.Series, size: str) -> str:
     return f"{size} ranks" if row["method"] == "rank" else effect.label(effect.outcome).amount(size)
 
 
-def _directed(effect: Effect, row: pd.Series, where: str) -> str:
+def _directed(effect: AskedEffect, row: pd.Series, where: str) -> str:
     """The size with its direction in words, for the kinds of contrast that have one."""
     is_up = row["estimate"] > 0
     amount = _amount(effect, row, to_known_digits(row, 1 if is_up else -1)[0])
@@ -113,7 +116,7 @@ def _directed(effect: Effect, row: pd.Series, where: str) -> str:
     return f"{'rises' if is_up else 'falls'} by {amount} per {step}{where}"
 
 
-def _neutral(effect: Effect, row: pd.Series, size: str) -> str:
+def _neutral(effect: AskedEffect, row: pd.Series, size: str) -> str:
     amount = _amount(effect, row, size)
     if len(effect.predictors) > 1:
         return f"the contrast {contrast_of(row)} is {amount}"
@@ -124,21 +127,21 @@ def _neutral(effect: Effect, row: pd.Series, size: str) -> str:
     return f"the slope is {amount} per {effect.label(effect.predictors[0]).step}"
 
 
-def _as_a_whole(effect: Effect, rows: pd.DataFrame, where: str) -> str:
+def _as_a_whole(effect: AskedEffect, rows: pd.DataFrame, where: str) -> str:
     first, verb = rows.iloc[0], "depends" if is_clear(rows) else "does not clearly depend"
     # The test of the whole term is quoted unless a single contrast overrules it.
     is_quoted = rows["term"].nunique() == 1 and pd.notna(first["omnibus_p"])
     is_quoted &= (first["omnibus_p_adjusted"] < ALPHA) == is_clear(rows)
     evidence = f" ({p_text(first['omnibus_p'], first['omnibus_p_adjusted'])})" if is_quoted else ""
-    return f"{verb} on {predictors_of(effect)}{where}{evidence}"
+    return f"{verb} on {predictors_in_words(effect)}{where}{evidence}"
 
 
-def _of_several(effect: Effect, rows: pd.DataFrame, where: str) -> str:
+def _of_several(effect: AskedEffect, rows: pd.DataFrame, where: str) -> str:
     """The whole term, and the largest of its clear contrasts."""
     if (share := rows["share_negligible"].min(skipna=False)) >= SURE:
         limit = effect.label(effect.outcome).amount(f"{rows['negligible'].iloc[0]:g}")
         return (
-            f"hardly depends on {predictors_of(effect)}{where}: each contrast lies within "
+            f"hardly depends on {predictors_in_words(effect)}{where}: each contrast lies within "
             f"±{limit} with a probability of at least {min(share, 0.99):.0%}"
         )
     clear = rows[rows["p_adjusted"] < ALPHA].sort_values("estimate", key=abs, ascending=False)
@@ -146,13 +149,15 @@ def _of_several(effect: Effect, rows: pd.DataFrame, where: str) -> str:
     if clear.empty:
         return whole + f", though no single contrast is clear{failing(rows)}" * is_clear(rows)
     stated = clear[: _MOST_CONTRASTS if len(clear) <= _MOST_CONTRASTS else 1]
-    lead = f"depends on {predictors_of(effect)}: "
+    lead = f"depends on {predictors_in_words(effect)}: "
     parts = [_of_one(effect, row, "") for _, row in stated.iterrows()]
     parts = [each.removeprefix(lead) if each.startswith(lead) else f"it {each}" for each in parts]
     return f"{whole}: {'at the most, ' * (len(stated) < len(clear))}{', and '.join(parts)}"
 
 
-def _of_curve(effect: Effect, rows: pd.DataFrame, where: str, curve: pd.DataFrame | None) -> str:
+def _of_curve(
+    effect: AskedEffect, rows: pd.DataFrame, where: str, curve: pd.DataFrame | None
+) -> str:
     """A polynomial's coefficients mean nothing to a reader, so its ends stand in for them."""
     powers = [str(term[0]) for term in effect.terms if term[0].function == "I"]
     is_bend = rows["kind"].eq("bend") | rows["term"].isin(powers)

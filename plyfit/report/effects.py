@@ -14,7 +14,7 @@ from plyfit.stats.settings import Comparison
 
 
 @dataclass(frozen=True)
-class Effect:
+class AskedEffect:
     """It gets one finding, and one figure."""
 
     number: int
@@ -48,9 +48,9 @@ class Effect:
         ]
 
 
-def effects_asked(comparisons: Sequence[Comparison]) -> dict[str, Effect]:
+def effects_asked(comparisons: Sequence[Comparison]) -> dict[str, AskedEffect]:
     """By the name of their figures. An outcome's first effect has the plain one."""
-    found: dict[str, Effect] = {}
+    found: dict[str, AskedEffect] = {}
     for number, comparison in enumerate(comparisons, 1):
         formula = parse_formula(comparison.formula)
         related: dict[frozenset[str], list[Term]] = {}
@@ -60,7 +60,7 @@ def effects_asked(comparisons: Sequence[Comparison]) -> dict[str, Effect]:
             for place, terms in enumerate(related.values()):
                 by = "_by_" + "_and_".join(each.column for each in terms[0])
                 name = f"{number}_{file_name(str(outcome) + by * bool(place))}"
-                found[name] = Effect(number, comparison, outcome, tuple(terms))
+                found[name] = AskedEffect(number, comparison, outcome, tuple(terms))
     return found
 
 

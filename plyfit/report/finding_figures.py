@@ -15,7 +15,7 @@ from plyfit.figures.uncertainty import plot_people
 from plyfit.formula import parse_formula
 from plyfit.measures.margins import ends_of, is_mostly_prior
 from plyfit.report.captions import HOLLOW
-from plyfit.report.effects import Effect, as_effects, effects_asked
+from plyfit.report.effects import AskedEffect, as_effects, effects_asked
 from plyfit.report.findings import DEPTH
 from plyfit.report.gallery import CaptionedFigure
 from plyfit.report.settings import ComposedFigure
@@ -83,7 +83,7 @@ def composed_figures(
         )
 
 
-def _draw(axes: Axes, effect: Effect, marks: pd.DataFrame, with_people: bool = True) -> None:
+def _draw(axes: Axes, effect: AskedEffect, marks: pd.DataFrame, with_people: bool = True) -> None:
     if len(marks):
         draw_effect(axes, marks, effect.comparison.experiment, with_people)
     else:
@@ -108,7 +108,10 @@ def depth_figures(participants: pd.DataFrame, model: str) -> Iterator[CaptionedF
 
 
 def _marks(
-    effect: Effect, participants: pd.DataFrame, effects: pd.DataFrame, curves: pd.DataFrame | None
+    effect: AskedEffect,
+    participants: pd.DataFrame,
+    effects: pd.DataFrame,
+    curves: pd.DataFrame | None,
 ) -> pd.DataFrame:
     rows = effect.rows_in(as_effects(effects)).dropna(subset="estimate")
     if rows.empty:
@@ -133,12 +136,12 @@ def _data(marks: pd.DataFrame) -> pd.DataFrame:
     return table
 
 
-def _title(effect: Effect) -> str:
+def _title(effect: AskedEffect) -> str:
     names = listed(effect.label(each).name for each in effect.predictors)
     return f"{effect.label(effect.outcome).subject} by {names}"
 
 
-def _key(marks: pd.DataFrame, effect: Effect) -> str:
+def _key(marks: pd.DataFrame, effect: AskedEffect) -> str:
     """It names a kind of mark only if the panel has one."""
     people, kinds = marks[marks["mark"] == "person"], set(marks["mark"])
     is_levels, has_ends = marks["x"].dtype == "category", people.filter(like="_high").count().any()

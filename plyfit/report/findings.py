@@ -16,11 +16,11 @@ from plyfit.report.claims import (
     SURE,
     codes_in,
     is_clear,
-    predictors_of,
+    predictors_in_words,
     sentence,
     share_text,
 )
-from plyfit.report.effects import Effect, effects_asked
+from plyfit.report.effects import AskedEffect, effects_asked
 from plyfit.report.finished_study import Results
 from plyfit.report.questions import of_mediation, of_norms, of_sessions
 from plyfit.results.labels import label_of
@@ -112,7 +112,7 @@ def _with_scope(text: str, about: pd.Series, results: Results) -> str:
     return f"In {', '.join(scope)}: {text}" if scope else text
 
 
-def _trust(results: Results, effect: Effect, rows: pd.DataFrame) -> Iterator[str]:
+def _trust(results: Results, effect: AskedEffect, rows: pd.DataFrame) -> Iterator[str]:
     first, formula = rows.iloc[0], parse_formula(effect.comparison.formula)
     own = [each.column for each in effect.predictors]
     others = dict.fromkeys(
@@ -165,7 +165,7 @@ def _trust(results: Results, effect: Effect, rows: pd.DataFrame) -> Iterator[str
         yield "Its table, under Effects, has remarks."
 
 
-def _rivals(results: Results, effect: Effect) -> Iterator[str]:
+def _rivals(results: Results, effect: AskedEffect) -> Iterator[str]:
     """The other parameters that clearly change, but for those with a finding of their own."""
     asked = map(str, parse_formula(effect.comparison.formula).outcomes)
     rows = effect.rows_in(results.rivals, any_outcome=True).dropna(subset="p")
@@ -175,7 +175,7 @@ def _rivals(results: Results, effect: Effect) -> Iterator[str]:
     for name in names[:_MOST_RIVALS]:
         yield sentence(replace(effect, outcome=Variable(name)), rows[rows["outcome"] == name])
     if more := [label_of(name).name for name in names[_MOST_RIVALS:]]:
-        yield f"There are also clear effects of {predictors_of(effect)} on {listed(more)}."
+        yield f"There are also clear effects of {predictors_in_words(effect)} on {listed(more)}."
     if len(effect.predictors) == 1:
         units = effect.comparison.rows_of(results.participants)
         yield from imbalances_along(effect.predictors[0], units, results.moves)

@@ -10,7 +10,7 @@ from plyfit.data.task.events import PUZZLES
 from plyfit.fitting import ALL_MOVES, assign_folds
 from plyfit.fitting.folds import dealt_whole
 from plyfit.report.finished_study import Results
-from plyfit.report.priors import Batch, batches
+from plyfit.report.priors import AlikeFits, batches
 from plyfit.results.measures import QUALITY, SEARCH
 from plyfit.stats.formatting import listed
 
@@ -114,11 +114,11 @@ def _given(fits: pd.DataFrame) -> Iterator[str]:
         )
 
 
-def _scope(some: Sequence[Batch], every: Sequence[Batch], results: Results) -> str:
+def _scope(some: Sequence[AlikeFits], every: Sequence[AlikeFits], results: Results) -> str:
     """The fewest words that tell `some` from the rest of `every`, and from any given fits."""
     if len(some) == len(every) and not results.setup.given_models:
         return ""
-    labels: list[Callable[[Batch], str]] = [
+    labels: list[Callable[[AlikeFits], str]] = [
         lambda batch: f"model {batch.space.model.name}",
         lambda batch: f"experiment {batch.experiment or '(unnamed)'}",
         lambda batch: f"{labels[0](batch)} in {labels[1](batch)}",
@@ -130,7 +130,7 @@ def _scope(some: Sequence[Batch], every: Sequence[Batch], results: Results) -> s
     return f"some fits of {listed(names)}"
 
 
-def _optimiser(batch: Batch) -> str:
+def _optimiser(batch: AlikeFits) -> str:
     settings = batch.settings
     how = "the mean of the posterior given the fitted moves"
     if not batch.is_sampled:

@@ -13,7 +13,7 @@ from plyfit.report.finished_study import Results
 from plyfit.results.dictionary import PRIORS
 
 
-class Batch(NamedTuple):
+class AlikeFits(NamedTuple):
     """Fits of one model to one experiment that were made alike."""
 
     experiment: str
@@ -23,7 +23,7 @@ class Batch(NamedTuple):
     """Whether they came from the learnt likelihood's posterior, rather than from PyBADS."""
 
 
-def batches(results: Results) -> Iterator[Batch]:
+def batches(results: Results) -> Iterator[AlikeFits]:
     models, fits = {model.name: model for model in results.models}, results.fits
     recorded = fits.reindex(columns=["model", "experiment", "settings"]).astype(object).fillna("")
     for name, experiment, text in recorded.drop_duplicates().to_numpy():
@@ -34,7 +34,7 @@ def batches(results: Results) -> Iterator[Batch]:
         else:  # A study uses only those of its stored fits that its own settings made.
             settings = results.setup.fit.for_model(models[name]).for_experiment(experiment)
         model = models[name]
-        yield Batch(experiment, settings, settings.space(model), settings.samples(model))
+        yield AlikeFits(experiment, settings, settings.space(model), settings.samples(model))
 
 
 def prior_table(results: Results) -> pd.DataFrame:

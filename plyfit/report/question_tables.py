@@ -8,7 +8,7 @@ from plyfit.measures.summaries import SUMMARIES
 from plyfit.report.questions import UNCERTAIN, departure_title, percentile, probability, standing
 from plyfit.report.tables import (
     PRIOR_MARK,
-    Table,
+    TextTable,
     contrasts,
     interval_texts,
     text_table,
@@ -22,7 +22,7 @@ from plyfit.results.tables import KEY
 from plyfit.stats.formatting import listed, p_value, to_one_precision
 
 
-def mediation(rows: pd.DataFrame) -> Table:
+def mediation(rows: pd.DataFrame) -> TextTable:
     table = with_estimates(rows[rows["path"] != ""]).assign(
         contrast=contrasts(rows),
         path=rows["path"].str.capitalize(),
@@ -37,7 +37,7 @@ def mediation(rows: pd.DataFrame) -> Table:
     return text_table(table, headers, "estimate interval p")
 
 
-def sessions(rows: pd.DataFrame) -> Table:
+def sessions(rows: pd.DataFrame) -> TextTable:
     texts = (
         rows[["stability", "low", "high", "reliability"]]
         .map(lambda r: f"{r:z.2f}".replace("-", "−"))
@@ -58,7 +58,7 @@ def sessions(rows: pd.DataFrame) -> Table:
     return text_table(table, headers, "estimate interval reliability")
 
 
-def norms(rows: pd.DataFrame, participants: pd.DataFrame) -> Table:
+def norms(rows: pd.DataFrame, participants: pd.DataFrame) -> TextTable:
     standings = rows.apply(standing, axis=1)
     ends = rows[["percentile_low", "percentile_high"]].map(percentile).to_numpy()
     table = rows.assign(
@@ -86,7 +86,7 @@ def rests_on_prior(norms: pd.DataFrame, participants: pd.DataFrame) -> pd.Series
     return pd.Series([name in each.split(",") for name, each in pairs], norms.index, bool)
 
 
-def predictive_checks(rows: pd.DataFrame) -> Table:
+def predictive_table(rows: pd.DataFrame) -> TextTable:
     cells = [
         to_one_precision(four) for four in rows[["observed", "predicted", "low", "high"]].to_numpy()
     ]
@@ -105,7 +105,7 @@ def predictive_checks(rows: pd.DataFrame) -> Table:
     return text_table(table, headers | {"interval": "Its interval"}, "observed predicted interval")
 
 
-def model_selection(rows: pd.DataFrame) -> Table:
+def model_selection(rows: pd.DataFrame) -> TextTable:
     shares = {
         "frequency": "Expected share of people",
         "exceedance": "Most common",
@@ -126,7 +126,7 @@ def departures_verdict(rows: pd.DataFrame) -> str:
     return f"no clear departure of {LEAST_GAIN} nats a move or more, in {counted(tests, 'test')}"
 
 
-def departures(rows: pd.DataFrame) -> Table:
+def departures(rows: pd.DataFrame) -> TextTable:
     ranked = rows.dropna(subset="rank")
     table = ranked.assign(
         title=[departure_title(row) for _, row in ranked.iterrows()],

@@ -32,7 +32,7 @@ PRIOR_MARK = "†"
 
 
 @dataclass(frozen=True)
-class Table:
+class TextTable:
     headers: list[str]
     rows: list[list[str]]
     is_number: list[bool]
@@ -76,7 +76,7 @@ def who(rows: pd.DataFrame) -> dict[str, str]:
     return {"participant": "Participant"} | varying(rows, "experiment", "condition")
 
 
-def text_table(rows: pd.DataFrame, headers: Mapping[str, str], numbers: str = "") -> Table:
+def text_table(rows: pd.DataFrame, headers: Mapping[str, str], numbers: str = "") -> TextTable:
     """The columns of `headers` that are not blank. `numbers` names text that aligns as numbers."""
     columns = {}
     for name in filter(rows.columns.__contains__, headers):
@@ -85,7 +85,7 @@ def text_table(rows: pd.DataFrame, headers: Mapping[str, str], numbers: str = ""
         cells = [number(x) if is_number else "" if pd.isna(x) else str(x) for x in shown]
         if any(cells):
             columns[name] = cells, is_number or name in numbers.split()
-    return Table(
+    return TextTable(
         [headers[name] for name in columns],
         [list(row) for row in zip(*(cells for cells, _ in columns.values()), strict=True)],
         [is_number for _, is_number in columns.values()],
@@ -93,7 +93,7 @@ def text_table(rows: pd.DataFrame, headers: Mapping[str, str], numbers: str = ""
     )
 
 
-def overview(results: Results) -> Table:
+def overview(results: Results) -> TextTable:
     """Means over people with their standard errors: a row a model."""
 
     def mean_and_error(values: pd.Series) -> str:
@@ -113,7 +113,7 @@ def overview(results: Results) -> Table:
     return text_table(table.reset_index(), headers, " ".join(names))
 
 
-def data(results: Results) -> Table:
+def data(results: Results) -> TextTable:
     moves = as_members(results.moves)
     groups = moves.groupby(["experiment", "condition"])
     per_person = moves.groupby(UNIT).size().groupby(["experiment", "condition"])
@@ -133,19 +133,19 @@ def data(results: Results) -> Table:
     return text_table(table.reset_index(), headers)
 
 
-def exclusion_totals(results: Results) -> Table:
+def exclusion_totals(results: Results) -> TextTable:
     groups = results.exclusions.groupby("reason", sort=False)
     people = results.exclusions.drop_duplicates(["reason", *PERSON])["reason"].value_counts()
     table = groups[["moves"]].sum().assign(people=people).reset_index()
     return text_table(table, {"reason": "Reason", "people": "Participants", "moves": "Moves"})
 
 
-def exclusions(results: Results) -> Table:
+def exclusions(results: Results) -> TextTable:
     headers = who(results.exclusions) | {"reason": "Reason", "moves": "Moves", "detail": "Detail"}
     return text_table(results.exclusions, headers)
 
 
-def effects(rows: pd.DataFrame) -> Table:
+def effects(rows: pd.DataFrame) -> TextTable:
     rows = rows[rows["p"].notna()]
     table = with_estimates(rows).assign(
         outcome=titles(rows, "outcome"),
@@ -178,7 +178,7 @@ def effects(rows: pd.DataFrame) -> Table:
     return text_table(table, headers, "estimate interval test p p_adjusted whole size")
 
 
-def repeats(rows: pd.DataFrame) -> Table:
+def repeats(rows: pd.DataFrame) -> TextTable:
     """Each effect's diagnostics, and its estimate under each of `REPEATS`."""
     rows = rows.dropna(subset=["r_hat", *REPEATS], how="all")
     table = rows.assign(
@@ -214,7 +214,7 @@ def effect_notes(rows: pd.DataFrame) -> list[str]:
     ]
 
 
-def model_comparison(results: Results) -> Table:
+def model_comparison(results: Results) -> TextTable:
     rows, baseline = results.model_comparison, results.models[0].name
     is_baseline = rows["model"] == baseline
     table = rows.assign(
@@ -236,7 +236,7 @@ def model_comparison(results: Results) -> Table:
     return text_table(table, headers, "interval p_adjusted")
 
 
-def parameters(results: Results, model: Model) -> Table:
+def parameters(results: Results, model: Model) -> TextTable:
     """Each parameter's quartiles over units, and how many of them press on a bound."""
     units = results.participants[results.participants["model"] == model.name]
     pressed = pressing_units(results.fits[results.fits["model"] == model.name])
@@ -267,7 +267,7 @@ def parameters(results: Results, model: Model) -> Table:
     return text_table(pd.DataFrame(rows), headers, "quartiles at_bounds")
 
 
-def population(results: Results, model: Model) -> Table:
+def population(results: Results, model: Model) -> TextTable:
     """Each experiment's mean and spread of the parameters and main measures."""
     rows = results.population[results.population["model"] == model.name]
     rows = rows[rows["quantity"].isin(main_quantities(rows))]
@@ -289,7 +289,7 @@ def population(results: Results, model: Model) -> Table:
     return text_table(table, headers, "estimate interval sd sd_interval")
 
 
-def intervals(results: Results, model: Model) -> Table:
+def intervals(results: Results, model: Model) -> TextTable:
     """For each parameter and measure, how much one unit's moves typically taught."""
     rows = results.intervals[results.intervals["model"] == model.name]
     rows = rows.assign(width=rows["high"] - rows["low"])
@@ -305,7 +305,7 @@ def intervals(results: Results, model: Model) -> Table:
     return text_table(table.loc[main_quantities(rows)], headers, "narrowed untaught")
 
 
-def priors(table: pd.DataFrame) -> Table:
+def priors(table: pd.DataFrame) -> TextTable:
     texts = table.map(
         lambda cell: f"{cell:g}".replace("-", "−") if isinstance(cell, float) else cell,
         na_action="ignore",
@@ -314,7 +314,7 @@ def priors(table: pd.DataFrame) -> Table:
     return text_table(texts, headers, " ".join(table.select_dtypes("number")))
 
 
-def stop_reasons(results: Results) -> Table:
+def stop_reasons(results: Results) -> TextTable:
     fits = results.fits.reindex(columns=["model", "stop_reason"])
     groups = fits.assign(flagged=fit_flags(results.fits) != "").groupby(list(fits), sort=False)
     table = groups["flagged"].agg(["size", "sum"]).reset_index()
@@ -322,7 +322,7 @@ def stop_reasons(results: Results) -> Table:
     return text_table(table, headers)
 
 
-def fits(results: Results) -> Table:
+def fits(results: Results) -> TextTable:
     """Every fit, the flagged ones first."""
     table = results.fits.assign(flags=fit_flags(results.fits))
     headers = who(table) | {
@@ -338,7 +338,7 @@ def fits(results: Results) -> Table:
     )
 
 
-def participants(results: Results) -> Table:
+def participants(results: Results) -> TextTable:
     """The first model's rows. The page gets mailed, so of the sheet it has only what is used."""
     rows = results.participants[results.participants["model"] == results.models[0].name]
     used = results.setup.statistics.columns()
@@ -362,7 +362,7 @@ def participants(results: Results) -> Table:
     return text_table(table, {name: headers[name] for name in [*first, *headers]}, " ".join(shown))
 
 
-def computers(results: Results) -> Table:
+def computers(results: Results) -> TextTable:
     rows = results.ratings[results.ratings["participant"].str.startswith(COMPUTER)]
     headers = {
         "participant": "Opponent",

@@ -32,7 +32,7 @@ from plyfit.stats.numbers import adjusted, as_people
 from plyfit.stats.regression import Estimate
 from plyfit.stats.settings import Comparison, Method, check_method
 from plyfit.stats.strata import Strata
-from plyfit.stats.terms import Layout, People, Plan
+from plyfit.stats.terms import DesignLayout, People, TermTest
 
 _FEWEST_DF = 2
 
@@ -111,14 +111,14 @@ def outcome_rows(
     """A row for each contrast, or else one that says why there is none."""
     try:
         values = outcome_values(table, outcome).to_numpy()
-        question = Question(table[~np.isnan(values)], formula, comparison.method)
+        question = TestedTerms(table[~np.isnan(values)], formula, comparison.method)
         names = [each.column for each in (outcome, *formula.predictors)]
         notes = [*remarks.on_rows(table, question.rows, names)]
         notes += remarks.on_groups(table, question.rows, outcome, formula.predictors)
         found = list(question.answers(outcome, values[question.rows], notes))
         used = table.loc[question.rows]
         for other, is_new in other_references(used, formula) if comparison.pairwise else ():
-            rows = Question(used, other, comparison.method).answers(
+            rows = TestedTerms(used, other, comparison.method).answers(
                 outcome, values[used.index], notes
             )
             found += [row for row in rows if is_new(row["coded"])]
@@ -156,7 +156,7 @@ def _is_new(term: Term, earlier: set[tuple[Variable, str]], contrast: Contrast) 
     return contrast.variables == term and earlier.isdisjoint(contrast.levels)
 
 
-class Question:
+class TestedTerms:
     """A formula's terms, on the rows that have their values."""
 
     def __init__(self, table: pd.DataFrame, formula: Formula, method: Method) -> None:
@@ -172,7 +172,7 @@ class Question:
                 data, condition = data.iloc[people.first_row], condition[people.first_row]
                 people = People(np.arange(people.count))
             data = data.apply(lambda each: each if each.dtype == "category" else each.rank())
-        self._layout = Layout(design_of(data, formula), people, condition, method == "robust")
+        self._layout = DesignLayout(design_of(data, formula), people, condition, method == "robust")
         self._coding = {
             term: [] if self._is_ranked else list(remarks.on_coding(term, formula, data))
             for term in formula.terms
@@ -200,7 +200,7 @@ class Question:
                     yield row | omnibus | {"note": "; ".join([*shared, *own])}
 
     def _row(
-        self, strata: Strata, plan: Plan, column: int, design: str, values: np.ndarray
+        self, strata: Strata, plan: TermTest, column: int, design: str, values: np.ndarray
     ) -> dict[str, Any]:
         people, contrast = self._layout.people, self._layout.design.contrasts[column]
         row = _t_test(strata.estimate(plan, [column], design))
@@ -213,7 +213,9 @@ class Question:
         return row | _in_ranks(row, contrast, self._layout.design) if self._is_ranked else row
 
 
-def _remarks_on_row(row: dict[str, Any], strata: Strata, plan: Plan, column: int) -> Iterator[str]:
+def _remarks_on_row(
+    row: dict[str, Any], strata: Strata, plan: TermTest, column: int
+) -> Iterator[str]:
     if math.isnan(row["p"]):
         yield f"too few people have the values that a test of {row['contrast']} needs"
     elif row["df"] < _FEWEST_DF:

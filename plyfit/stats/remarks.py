@@ -11,7 +11,7 @@ from plyfit.results.tables import PERSON
 from plyfit.stats.design import Contrast, outcome_values, variable_values
 from plyfit.stats.formatting import listed, number
 from plyfit.stats.numbers import as_people
-from plyfit.stats.terms import Layout
+from plyfit.stats.terms import DesignLayout
 
 MOVES_RATIO = 1.5
 """Numbers of moves that differ by this factor can pass for a difference between people."""
@@ -79,7 +79,7 @@ def _on_spreads(rows: pd.DataFrame, variable: Variable) -> Iterator[str]:
             )
 
 
-def on_layout(layout: Layout, term: Term, design: str) -> Iterator[str]:
+def on_layout(layout: DesignLayout, term: Term, design: str) -> Iterator[str]:
     plan, people, name = layout.plans[term], layout.people, ":".join(map(str, term))
     varies = f"{name} varies within {plan.changers} of {people.count} people"
     if design == "both":

@@ -10,13 +10,13 @@ import numpy as np
 
 from plyfit.models.policy import Floats
 from plyfit.stats.regression import Clustered, Estimate, combined, regress
-from plyfit.stats.terms import FEWEST_PEOPLE, Layout, Plan
+from plyfit.stats.terms import FEWEST_PEOPLE, DesignLayout, TermTest
 
 
 class Strata:
     """The two regressions of one outcome."""
 
-    def __init__(self, layout: Layout, values: Floats) -> None:
+    def __init__(self, layout: DesignLayout, values: Floats) -> None:
         self._layout, self._people = layout, layout.people
         self._changes = layout.people.deviations(values)
         self.residual_sd: dict[str, float] = {}
@@ -65,7 +65,7 @@ class Strata:
         variances = of_people + noise / rows
         return np.sqrt(variances.mean() / variances)
 
-    def estimate(self, plan: Plan, columns: Sequence[int], design: str) -> Estimate:
+    def estimate(self, plan: TermTest, columns: Sequence[int], design: str) -> Estimate:
         """The coefficients of some of a term's columns: `within`, `between` or from `both`."""
         if design == "between":
             return self._between_people(plan, columns)
@@ -85,7 +85,7 @@ class Strata:
         noise = self._between.variance / np.mean(1 / self._people.rows)
         return Estimate(rows @ self._changes, rows @ rows.T * noise, self._between.df)
 
-    def _between_people(self, plan: Plan, columns: Sequence[int]) -> Estimate:
+    def _between_people(self, plan: TermTest, columns: Sequence[int]) -> Estimate:
         places, fit = [*map(self._layout.between.index, columns)], self._between
         # People's own slopes on a covariate scatter their means more, the farther out it is.
         errors = Clustered(fit, np.arange(self._people.count)) if len(plan.designs) > 1 else fit

@@ -53,7 +53,7 @@ def _tidy(part: Floats, whole: Floats) -> Floats:
 
 
 @dataclass(frozen=True, eq=False)
-class Plan:
+class TermTest:
     """How a term is tested."""
 
     columns: list[int]
@@ -72,8 +72,8 @@ class Plan:
         return stratum in self.designs or "both" in self.designs
 
 
-class Layout:
-    """A design split into people's means and the deviations from them, with each term's `Plan`."""
+class DesignLayout:
+    """A design split into people's means and the deviations from them, with each term's test."""
 
     def __init__(self, design: Design, people: People, condition: Ints, robust: bool) -> None:
         self.design, self.people, self.robust = design, people, robust
@@ -114,7 +114,7 @@ class Layout:
     def tested(self, stratum: str) -> list[int]:
         return [each for plan in self.plans.values() if plan.uses(stratum) for each in plan.columns]
 
-    def _plan(self, term: Term, columns: list[int]) -> Plan:
+    def _plan(self, term: Term, columns: list[int]) -> TermTest:
         varying = [each for each in term if self._changing[each].any()]
         factors = tuple(each for each in varying if each not in self._covariates)
         changes = np.any([self._changing[each] for each in factors or term], axis=0)
@@ -131,7 +131,7 @@ class Layout:
             designs = ["within" if is_full_rank(self.deviations[:, columns]) else "between"]
         are_few = bool(factors) and designs == ["between"] and not self.robust
         are_few = are_few and is_full_rank(self.deviations[:, self.varying])
-        return Plan(
+        return TermTest(
             columns,
             ["both"] if are_few else designs,
             changers,
@@ -162,7 +162,7 @@ class Layout:
             and is_full_rank(self.means[:, columns])
         )
 
-    def _adds_within(self, plan: Plan) -> bool:
+    def _adds_within(self, plan: TermTest) -> bool:
         tested = self.tested("within")
         others = [each for each in tested if each not in plan.columns]
         gain = rank_of(self.deviations[:, tested]) - rank_of(self.deviations[:, others])

@@ -15,7 +15,7 @@ from plyfit.study.batch_job import CHANGED, FIT_TABLES, Batch, Task
 from plyfit.study.layout import installation
 from plyfit.study.plan import Study
 from plyfit.study.statistics import StatisticsPlan
-from plyfit.study.units import Unit
+from plyfit.study.units import PlannedUnit
 
 LISTS = "results/batches"
 CHECKS = ("recovery", "seed", "halves", "model_recovery", "paper_seed")
@@ -73,7 +73,7 @@ class Batches:
             posixpath.relpath(f"{folder}/{model}", f"{LISTS}/{stage}/{model}"), endings, tasks
         )
 
-    def units(self, wildcards: Mapping[str, str]) -> list[Unit]:
+    def units(self, wildcards: Mapping[str, str]) -> list[PlannedUnit]:
         """Those of any job: none, unless it is a batch."""
         is_batch = wildcards.get("stage") in STAGES and wildcards.get("batch")
         tasks = self.batch(wildcards).tasks if is_batch else []
@@ -112,13 +112,13 @@ class Batches:
             batches[-1].append(Task(unit.name, unit.version, self._key(stage, model, unit)))
         return {f"{number}-{digest(each)}": each for number, each in enumerate(batches, 1)}
 
-    def _units(self, stage: str) -> Iterator[Unit]:
+    def _units(self, stage: str) -> Iterator[PlannedUnit]:
         units = self._study.units
         if stage == "paper_seed":
             return (unit for unit in units.values() if unit.experiment == HUMAN_VS_HUMAN)
         return (units[name] for name in (self._study.checked_units if stage in CHECKS else units))
 
-    def _key(self, stage: str, model: str, unit: Unit) -> str | None:
+    def _key(self, stage: str, model: str, unit: PlannedUnit) -> str | None:
         study = self._study
         if stage == "fit":
             return study.fit_key(model, unit.name)
@@ -140,7 +140,7 @@ class Batches:
         stage, model = wildcards.stage, wildcards.get("model", "")
         return sum(self._seconds(stage, model, unit) for unit in self.units(wildcards))
 
-    def _seconds(self, stage: str, model: str, unit: Unit) -> float:
+    def _seconds(self, stage: str, model: str, unit: PlannedUnit) -> float:
         if stage == "solve":
             return NODE_SECONDS * self._config.solver.max_nodes * unit.moves
         if stage in ("posterior", "artefacts"):

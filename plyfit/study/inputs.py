@@ -23,7 +23,7 @@ from plyfit.provenance import digest, file_digest
 from plyfit.study.config import StudyConfig
 from plyfit.study.given import read_given_fits
 from plyfit.study.layout import installation
-from plyfit.study.units import Unit, split_units, table_digest
+from plyfit.study.units import PlannedUnit, split_units, table_digest
 
 CACHE = Path(".snakemake/plyfit/inputs.json")
 
@@ -33,7 +33,7 @@ class InputSummary:
     """Who is in a study, and digests of its tables, by which rules notice a change."""
 
     key: str
-    units: list[Unit]
+    units: list[PlannedUnit]
     covariates: list[str]
     """The sheet's own columns."""
     moves: str

@@ -15,7 +15,7 @@ from snakemake_interface_logger_plugins.common import LogEvent
 
 from plyfit.results.tables import EVERYONE
 from plyfit.study.snakemake_compat import PlannedJob
-from plyfit.study.units import Unit
+from plyfit.study.units import PlannedUnit
 
 LINES_WHEN_PIPED = 5
 LEARN = "learn"
@@ -66,8 +66,8 @@ class ProgressBar(Progress):
     def plan(
         self,
         due: list[PlannedJob],
-        everyone: Iterable[Unit],
-        units_of: Callable[[Mapping[str, str]], list[Unit]],
+        everyone: Iterable[PlannedUnit],
+        units_of: Callable[[Mapping[str, str]], list[PlannedUnit]],
     ) -> None:
         """Begin. `units_of` takes a job's wildcards."""
         self._people = _people(everyone)
@@ -105,7 +105,7 @@ class ProgressBar(Progress):
         return stage if any(who == EVERYONE for _, who in self._people) else done + stage
 
 
-def _people(units: Iterable[Unit]) -> set[tuple[str, str]]:
+def _people(units: Iterable[PlannedUnit]) -> set[tuple[str, str]]:
     return {(unit.experiment, unit.participant) for unit in units}
 
 

@@ -18,7 +18,7 @@ from plyfit.study.batches import LISTS, Batches
 from plyfit.study.inventory import RESULTS, Inventory, has_key, restore_records
 from plyfit.study.progress import LogHandler
 from plyfit.study.snakemake_compat import RECORDS, PlannedJob, Snakemake
-from plyfit.study.units import Unit
+from plyfit.study.units import PlannedUnit
 
 OUTDATED = RESULTS / "outdated"
 REPORT = RESULTS / "report.html"
@@ -40,10 +40,12 @@ def plain_errors() -> Iterator[None]:
         sys.exit(f"error: {FULL_DISK if is_full else error}")
 
 
-class Run:
+class WorkflowRun:
     """One run in the current folder."""
 
-    def __init__(self, snakemake: Snakemake, units: Mapping[str, Unit], batches: Batches) -> None:
+    def __init__(
+        self, snakemake: Snakemake, units: Mapping[str, PlannedUnit], batches: Batches
+    ) -> None:
         self._snakemake, self._units, self._batches = snakemake, units, batches
         self._log = LogHandler(snakemake.output_settings, None)
         restore_records()
@@ -168,7 +170,7 @@ def _move(paths: Iterable[Path], folder: Path) -> None:
             shutil.move(path, target)
 
 
-def _failures(job: PlannedJob, units: Mapping[str, Unit]) -> Iterator[str]:
+def _failures(job: PlannedJob, units: Mapping[str, PlannedUnit]) -> Iterator[str]:
     """What the job's log says went wrong, and in a batch for whom."""
     what = (f"{key} {value}" for key, value in job.wildcards.items() if key not in ("batch", "key"))
     title = ", ".join([f"Failed: rule {job.rule}", *what]).replace(f", stage {job.rule}", "")

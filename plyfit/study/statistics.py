@@ -32,7 +32,7 @@ SECONDS_A_POOLED_UNIT = 6.0
 USUAL_POSITIONS = 5500
 MOST_NOTICES = 40
 
-Question = TypeVar("Question", Comparison, Mediation, Norms)
+AnyQuestion = TypeVar("AnyQuestion", Comparison, Mediation, Norms)
 
 
 class StatisticsPlan:
@@ -124,18 +124,18 @@ class StatisticsPlan:
             if name not in known:
                 raise self._config.error(["statistics", *keys], unknown(kind, name, known))
 
-    def models_of(self, questions: Iterable[Question]) -> list[str]:
+    def models_of(self, questions: Iterable[AnyQuestion]) -> list[str]:
         """Each question's model, as the config names it."""
         return [each.model or next(iter(self._study.models)) for each in questions]
 
-    def _checked(self, questions: Sequence[Question], key: str) -> list[Question]:
+    def _checked(self, questions: Sequence[AnyQuestion], key: str) -> list[AnyQuestion]:
         """The questions with their models named as the tables name them."""
         if questions and self._config.data.as_population:
             cause = "this needs each person's own fit, which data.as_population does not make"
             raise self._config.error(["statistics", key], cause)
         return [self._check(each, key, index) for index, each in enumerate(questions)]
 
-    def _check(self, question: Question, *keys: Any) -> Question:
+    def _check(self, question: AnyQuestion, *keys: Any) -> AnyQuestion:
         self._require("model", self.models_of([question]), self._study.models, *keys)
         self._require("experiment", filter(None, [question.experiment]), self._experiments, *keys)
         model: Model = self._study.models[self.models_of([question])[0]]

@@ -16,7 +16,7 @@ FITTED_COLUMNS = [*UNIT, "fold", "game", "black", "white", "square"]
 
 
 @dataclass(frozen=True)
-class Unit:
+class PlannedUnit:
     """Who, and a digest of the moves that are fitted."""
 
     experiment: str
@@ -48,13 +48,13 @@ class Unit:
 
 def split_units(
     moves: pd.DataFrame, columns: Sequence[str] = ()
-) -> Iterator[tuple[Unit, pd.DataFrame]]:
+) -> Iterator[tuple[PlannedUnit, pd.DataFrame]]:
     """Each unit with the part of its moves that is fitted, and any of `columns`."""
     used = [name for name in columns if name in moves]
     fitted = FITTED_COLUMNS + [MEMBER] * (MEMBER in moves)
     for (experiment, participant, condition), rows in moves[fitted + used].groupby(UNIT):
         digests = table_digest(rows[fitted]), {n: table_digest(rows[[n]]) for n in used}
-        unit = Unit(experiment, participant, condition, len(rows), *digests)
+        unit = PlannedUnit(experiment, participant, condition, len(rows), *digests)
         yield unit, rows.reset_index(drop=True)
 
 

@@ -31,7 +31,7 @@ HEADERS = {
     "Cache-Control": "no-store",
 }
 
-Question = TypeVar("Question", bound=BaseModel)
+RequestBody = TypeVar("RequestBody", bound=BaseModel)
 
 
 class Refusal(Exception):
@@ -92,7 +92,7 @@ class Server(socketserver.ThreadingTCPServer):
             super().handle_error(request, client_address)
 
 
-def parse(kind: type[Question], body: bytes) -> Question:
+def parse_request(kind: type[RequestBody], body: bytes) -> RequestBody:
     try:
         return kind.model_validate_json(body)
     except ValidationError as error:

@@ -5,7 +5,7 @@ from plyfit.data.fits.published import MODELS
 from plyfit.data.table import column_key
 from plyfit.paper import published
 from plyfit.paper.comparison import as_markdown, compare_with_paper, written
-from plyfit.paper.published import Estimate
+from plyfit.paper.published import Reported
 from plyfit.paper.quantities import fold_trade_offs, lesion_trade_offs
 
 
@@ -82,7 +82,7 @@ def test_the_page_has_what_was_measured_and_counts_the_rest(participants, fits, 
     assert "| Mean | Accuracy | 0.408 ± 0.014 | 0.40" in page
     assert "no_three" not in page
     assert "32 more published numbers were not measured" in page
-    assert written(Estimate(-0.012886, 0.00281)) == "−0.0129 ± 0.0028"
+    assert written(Reported(-0.012886, 0.00281)) == "−0.0129 ± 0.0028"
 
 
 def test_the_quoted_losses_are_those_of_the_published_tables(reference_dir):

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pytest
 
-from plyfit.population.sampler import Check
+from plyfit.population.sampler import SurrogateCheck
 from plyfit.population.surrogate import exact
 
 
@@ -30,5 +30,5 @@ def test_a_promise_far_outside_the_prior_is_not_believed(study_of):
 def test_an_error_counts_by_how_far_it_moves_the_chance_of_planning(share, error, is_off):
     both = np.ones((2, 100, 1))
     shares, errors = np.log([1 - share, share]), np.array([0, error])
-    check = Check(both, both * shares[:, None, None], both * errors[:, None, None])
+    check = SurrogateCheck(both, both * shares[:, None, None], both * errors[:, None, None])
     assert (check.misfit > 1).item() == is_off

@@ -12,7 +12,7 @@ from plyfit.population.diagnostics import p_of
 from plyfit.population.draws import POINTS
 from plyfit.population.estimands import note_failure
 from plyfit.population.mediation import AS_EXACT
-from plyfit.population.predictors import Block, Predictors
+from plyfit.population.predictors import NeededTerms, Predictors
 from plyfit.population.projection import Projection
 from plyfit.report.questions import of_mediation
 from plyfit.stats.effects import effect_rows
@@ -56,7 +56,9 @@ def test_asking_twice_does_not_widen_the_prior_nor_does_being_alone():
 
     def predictors(*formulas):
         found = Predictors(table)
-        assert not any(found.add(Block(table.index, parse_formula(f).terms)) for f in formulas)
+        assert not any(
+            found.add(NeededTerms(table.index, parse_formula(f).terms)) for f in formulas
+        )
         return found.units().predictors
 
     twice = predictors("x ~ arm + age", "x ~ scale(age)", "x ~ C(arm, b) + age")

@@ -12,14 +12,14 @@ from plyfit.fitting import FitSettings, Posterior, move_likelihood
 from plyfit.likelihood.recipe import shipped_likelihood
 from plyfit.measures.play import likelihood_in
 from plyfit.models import Positions, get_model
-from plyfit.power.people import Population
+from plyfit.power.people import AssumedPopulation
 from plyfit.power.pilot import Pilot
 from plyfit.power.precision import simulated_precision
 from plyfit.results.tables import KEY, write_table
 
 MODEL = get_model("main")
 PRIOR = FitSettings().space(MODEL).prior
-PEOPLE = Population(PRIOR, np.full(10, 0.3), 0.5 * np.eye(10))
+PEOPLE = AssumedPopulation(PRIOR, np.full(10, 0.3), 0.5 * np.eye(10))
 
 
 @pytest.fixture(scope="module")

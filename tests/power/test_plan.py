@@ -9,7 +9,7 @@ from scipy.special import ndtr, softmax
 from plyfit.likelihood.prior import Prior
 from plyfit.models.parameters import PARAMETERS
 from plyfit.population.model import EFFECT_SD, SPREAD_PRIOR
-from plyfit.power.people import Population
+from plyfit.power.people import AssumedPopulation
 from plyfit.power.plan import Plan
 from plyfit.power.precision import Precision, simulated_precision
 
@@ -19,7 +19,7 @@ SPREAD = 0.6
 def precision(error):
     """Of one parameter, which ten games measure with this error, in SDs of people."""
     prior = Prior.of([PARAMETERS["w_three"]], {}, {})
-    population = Population(prior, np.zeros(1), np.full((1, 1), SPREAD))
+    population = AssumedPopulation(prior, np.zeros(1), np.full((1, 1), SPREAD))
     information = np.full((1, 1, 1), 1 / (100 * (error * SPREAD) ** 2))
     return Precision(
         "w_three", 2, np.array([1 / SPREAD]), 0, population, information, "a guess", 10
@@ -61,7 +61,7 @@ def test_power_is_that_of_simulated_studies_with_exact_posteriors(people, effect
 
 def test_a_parameter_that_moves_cannot_tell_from_the_measure_adds_its_spread_to_the_error():
     prior = Prior.of([PARAMETERS["w_three"], PARAMETERS["w_four"]], {}, {})
-    population = Population(prior, np.zeros(2), np.diag([1, 0.5]))
+    population = AssumedPopulation(prior, np.zeros(2), np.diag([1, 0.5]))
     only_their_sum = np.ones((1, 2, 2))
     known = Precision("w_three", 1, np.array([1, 0]), 0, population, only_their_sum, "a guess")
     assert known.noise(10) == pytest.approx(0.5**2 + 1 / 10)

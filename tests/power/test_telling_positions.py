@@ -8,11 +8,11 @@ from plyfit.fitting import FitSettings
 from plyfit.games.board import FOUR_IN_A_ROW
 from plyfit.games.solving import Solver
 from plyfit.models import get_model
-from plyfit.power.people import Population
+from plyfit.power.people import AssumedPopulation
 from plyfit.power.positions import Criterion, are_apart, matters
 
 MODEL = get_model("main")
-PEOPLE = Population.expected(FitSettings().space(MODEL).prior)
+PEOPLE = AssumedPopulation.expected(FitSettings().space(MODEL).prior)
 
 
 def left_unknown(measure, *tests):

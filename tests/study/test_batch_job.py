@@ -11,7 +11,7 @@ from plyfit.study import run
 from plyfit.study.batch_job import Batch, Task, files_made, store
 from plyfit.study.job import Job
 from plyfit.study.snakemake_compat import PlannedJob
-from plyfit.study.units import Unit
+from plyfit.study.units import PlannedUnit
 
 KEY, LIST = "0123456789ab", Path("results/batches/1.txt")
 JOB = Job({"moves": [Path("moves.parquet")]}, {"list": [LIST]}, {}, 1, 1, FOUR_IN_A_ROW, None)
@@ -69,5 +69,7 @@ def test_a_failure_stops_no_one_else_and_other_moves_than_were_planned_are_refus
 def test_a_failure_is_told_with_its_person_and_cause(tmp_path, log, whom, cause):
     (path := tmp_path / "1.log").write_text(log)
     job = PlannedJob(1, "fit", {"stage": "fit", "model": "main", "batch": "1"}, [], [], [str(path)])
-    (told,) = run._failures(job, {name: Unit("", name, "", 9, "") for name in ("ann", "bob")})
+    (told,) = run._failures(
+        job, {name: PlannedUnit("", name, "", 9, "") for name in ("ann", "bob")}
+    )
     assert told.splitlines()[:2] == [f"Failed: rule fit, model main{whom}", f"    {cause}"]

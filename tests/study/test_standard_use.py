@@ -11,7 +11,7 @@ import yaml
 from plyfit.results.tables import read_table
 from plyfit.study.progress import ProgressBar
 from plyfit.study.snakemake_compat import PlannedJob
-from plyfit.study.units import Unit
+from plyfit.study.units import PlannedUnit
 
 HOST = """
 from plyfit.study.layout import SNAKEFILE
@@ -113,9 +113,9 @@ def test_the_demo_says_little_finds_the_truth_and_gives_snakemake_a_report(demo)
 
 def test_a_person_is_done_when_all_their_jobs_are(capsys):
     units = [
-        Unit("", "ann", "fast", 9, ""),
-        Unit("", "ann", "slow", 9, ""),
-        Unit("", "bob", "", 9, ""),
+        PlannedUnit("", "ann", "fast", 9, ""),
+        PlannedUnit("", "ann", "slow", 9, ""),
+        PlannedUnit("", "bob", "", 9, ""),
     ]
     bar, due = ProgressBar(), [PlannedJob(n, "", {"of": n}, [], [], []) for n in range(3)]
     bar.plan(due, units, lambda wildcards: [units[:1], units[1:2], []][wildcards["of"]])

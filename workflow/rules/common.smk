@@ -9,7 +9,7 @@ from plyfit.study.config import load_config
 from plyfit.study.inputs import declarable
 from plyfit.study.layout import ROOT
 from plyfit.study.plan import FIRST, Study
-from plyfit.study.run import Run, plain_errors
+from plyfit.study.run import WorkflowRun, plain_errors
 from plyfit.study.scripts import ScriptCaller, shell_command
 from plyfit.study.snakemake_compat import Snakemake
 from plyfit.study.snapshot import announce_snapshot, with_snapshot
@@ -60,7 +60,7 @@ if runner.is_main_process:
     for notice in study.notices():
         logger.warning(notice)
     if not runner.is_module:  # there, the lock and the terminal belong to the other workflow
-        this_run = Run(runner, study.units, batches)
+        this_run = WorkflowRun(runner, study.units, batches)
 
 # Rules run their script with `params: **script(NAME, ...)`, `conda: ENVIRONMENT` and `shell: RUN`.
 script = ScriptCaller(study.config, study.inputs.spreads)

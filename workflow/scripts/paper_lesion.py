@@ -1,11 +1,11 @@
 from plyfit.analysis import predict_moves
-from plyfit.paper.quantities import select
+from plyfit.paper.quantities import rows_of_model
 from plyfit.study.job import Job
 
 
 def main(job: Job, samples: int) -> None:
     model = job.model()
-    fits = select(job.read("fits"), model=model.name)
+    fits = rows_of_model(job.read("fits"), model=model.name)
     predictions = predict_moves(
         job.read("moves"),
         fits,

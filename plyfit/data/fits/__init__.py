@@ -50,7 +50,7 @@ def read_fits(path: str | Path) -> pd.DataFrame:
 
 
 def _is_one_fit(path: Path) -> bool:
-    return old.is_params(path) or ninarow.is_result(path)
+    return old.is_params(path) or ninarow.is_ninarow_result(path)
 
 
 def _read_folders(files: list[Path], context: Context) -> list[pd.DataFrame]:

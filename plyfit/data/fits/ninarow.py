@@ -37,7 +37,7 @@ class _Result(BaseModel):
         return count
 
 
-def is_result(path: Path) -> bool:
+def is_ninarow_result(path: Path) -> bool:
     return bool(re.fullmatch(r"results/[0-9]+\.json", f"{paths.folder_name(path)}/{path.name}"))
 
 

@@ -7,7 +7,7 @@ from plyfit.data.context import Context
 from plyfit.data.formats.move_tables import integer_moves
 from plyfit.data.grid import Grid
 from plyfit.data.schema import Columns
-from plyfit.data.table import Row, Table
+from plyfit.data.table import NumberedRow, Table
 from plyfit.io.files import InputFile
 
 _NAMES = ["black", "white", "move", "colour", "time_ms", "participant", "fold"]
@@ -23,7 +23,7 @@ def read(grid: Grid, context: Context) -> Columns | None:
     return integer_moves(Table.from_rows(grid.file.name, _NAMES, _rows(grid.file)), context)
 
 
-def _rows(file: InputFile) -> Iterator[Row]:
+def _rows(file: InputFile) -> Iterator[NumberedRow]:
     text = file.read_text()
     start = _START.search(text)
     end = start and _END.search(text, start.end())

@@ -120,7 +120,7 @@ def published_id(cell: str) -> str:
 
 
 def _plain_label(cell: str) -> str:
-    text = f"{cells.number(cell):g}" if cells.is_number(cell) else cells.label(cell)
+    text = f"{cells.finite_number(cell):g}" if cells.is_number(cell) else cells.label(cell)
     return "" if cells.is_missing(cell) else text
 
 

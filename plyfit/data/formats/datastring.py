@@ -21,7 +21,7 @@ def read(grid: Grid, context: Context) -> Columns | None:
     log = EventLog(context)
     for line, cell, text in runs:
         with context.reporting(table.file, line):
-            who = json_values.identifier(cell)
+            who = json_values.json_identifier(cell)
             if cells.is_missing(text):
                 context.note(f"participant '{who}'", "has a row, but no data")
                 continue

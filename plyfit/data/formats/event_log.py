@@ -11,7 +11,7 @@ from plyfit.data.cells import CellError, is_number
 from plyfit.data.context import Context
 from plyfit.data.formats import jatos, json_values
 from plyfit.data.formats.json_values import milliseconds, opponent, parse
-from plyfit.data.formats.recorder import Game, Recorder
+from plyfit.data.formats.recorder import Recorder, SeenGame
 from plyfit.data.grid import Grid
 from plyfit.data.schema import Columns
 from plyfit.data.table import column_key
@@ -55,7 +55,7 @@ def read_psiturk(grid: Grid, context: Context) -> Columns | None:
             if len(row) < margin + 4:
                 raise CellError("is not a row of four cells: id, row number, time and a JSON event")
             who, _, logged, text = row[margin : margin + 4]
-            log.add(json_values.identifier(who), line, json_values.of_cell(text), logged)
+            log.add(json_values.json_identifier(who), line, json_values.of_cell(text), logged)
     return log.columns()
 
 
@@ -65,7 +65,7 @@ class _Run:
 
     started: float = math.nan
     prompted: float = math.nan
-    game: Game | None = None
+    game: SeenGame | None = None
     """The game in play, from the participant's first move in it."""
     stones: int = 0
     practice: bool = False

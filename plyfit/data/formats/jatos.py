@@ -13,8 +13,8 @@ from plyfit.data.formats import json_values
 from plyfit.data.table import column_key
 from plyfit.io.files import InputFile
 
-Record = dict[str, Any]
-Entry = tuple[object, int, Record]
+JatosRecord = dict[str, Any]
+JatosEntry = tuple[object, int, JatosRecord]
 """What tells one result from the next, a line, and a record."""
 
 _NO_ID = (None, "", "undefined")
@@ -22,7 +22,7 @@ _SURE = ("credentials", *ids.USUAL, "prolific_pid", *sorted(ids.SURE))
 _LIKELY = (*_SURE, *sorted(ids.LIKELY))
 
 
-def results(file: InputFile) -> Iterator[Entry]:
+def results(file: InputFile) -> Iterator[JatosEntry]:
     """A result is an array of records, or an object that holds one beside an id."""
     for index, (array, line, value) in enumerate(json_values.records(file)):
         head = [value] if isinstance(value, dict) else []
@@ -32,18 +32,18 @@ def results(file: InputFile) -> Iterator[Entry]:
             yield array, line, value
 
 
-def _is_data(record: Record) -> bool:
+def _is_data(record: JatosRecord) -> bool:
     return "event_type" in record or "trial_type" in record or "solution" in record
 
 
-def _records_in(value: Any) -> list[Record]:
+def _records_in(value: Any) -> list[JatosRecord]:
     lists = value.values() if isinstance(value, dict) else [value]
     items = (item for each in lists if isinstance(each, list) for item in each)
     records = [item for item in items if isinstance(item, dict)]
     return records if any(map(_is_data, records)) else []
 
 
-def telling_key(entries: Iterable[Entry]) -> str:
+def telling_key(entries: Iterable[JatosEntry]) -> str:
     """The likeliest key whose values tell the people of the moves apart, or ""."""
     values, moves = defaultdict(set), 0
     for record in filter(_has_move, map(itemgetter(2), entries)):
@@ -59,26 +59,26 @@ def _id_keys(keys: tuple[str, ...], names: tuple[str, ...]) -> list[str]:
     return [] if ids.FILENAME in names else [by_name[name] for name in names if name in by_name]
 
 
-def _has_move(record: Record) -> bool:
+def _has_move(record: JatosRecord) -> bool:
     kind = column_key(str(record.get("event_type")))
     return kind == "user_move" or bool(record.get("solution"))
 
 
 def with_owners(
-    entries: Iterable[Entry], file: InputFile, context: Context, telling: str
-) -> Iterator[tuple[str, int, Record]]:
+    entries: Iterable[JatosEntry], file: InputFile, context: Context, telling: str
+) -> Iterator[tuple[str, int, JatosRecord]]:
     """Each record with its participant and line. A result without an id is a person of its own."""
     # An event's `subject` may be a survey's answer, so there a name alone is not enough.
     of_events = (*context.id_columns, "credentials", telling)
     of_others = (*context.id_columns, *_SURE, telling)
-    nameless: list[list[tuple[int, Record]]] = []
+    nameless: list[list[tuple[int, JatosRecord]]] = []
     seen: set[str] = set()
     announced = None
     for _, result in groupby(entries, itemgetter(0)):
         # An id that stands alone, as a result of its own, names the result after it.
         owner, announced = announced, None
         id_leads, has_data = True, False
-        waiting: list[tuple[int, Record]] = []
+        waiting: list[tuple[int, JatosRecord]] = []
         for _, line, record in result:
             has_data |= (is_data := _is_data(record))
             keys = _id_keys(tuple(record), of_events if "event_type" in record else of_others)
@@ -91,7 +91,7 @@ def with_owners(
                 yield who, line, record
                 continue
             with context.reporting(file.name, line):
-                who = json_values.identifier(who)
+                who = json_values.json_identifier(who)
             who = str(who)
             if owner is None and who in seen and ids.PLACEHOLDER.fullmatch(who):
                 cause = f"several results have the id '{who}', which may be the task's default. "

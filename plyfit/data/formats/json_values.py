@@ -83,7 +83,7 @@ def records(file: InputFile, decoder: json.JSONDecoder = PLAIN) -> Iterator[tupl
             yield brackets, line, value
 
 
-def identifier(value: Any) -> str:
+def json_identifier(value: Any) -> str:
     text = str(value).strip() if isinstance(value, str | int) else ""
     if not text or re.search("[\0\n\r\ud800-\udfff]", text):
         raise CellError(f"{value!r:.70} is not a participant's id")
@@ -94,14 +94,16 @@ def opponent(record: dict[str, Any]) -> str | None:
     """The computer of a record's `level`."""
     level = record.get("level")
     if isinstance(level, str) and cells.is_scientific(level):
-        level = cells.number(level)
-    return None if level in (None, "") else COMPUTER + identifier(str(level)).removesuffix(".0")
+        level = cells.finite_number(level)
+    return (
+        None if level in (None, "") else COMPUTER + json_identifier(str(level)).removesuffix(".0")
+    )
 
 
 def milliseconds(cell: str) -> float:
     if cells.is_doubtful(cell) and "," in cell:
         raise CellError(cells.DOUBT)
-    return cells.number(cell)
+    return cells.finite_number(cell)
 
 
 def parse(value: Any, name: str, parser: Callable[[str], T]) -> T:

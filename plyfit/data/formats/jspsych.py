@@ -9,7 +9,7 @@ from plyfit.data.cells import CellError
 from plyfit.data.context import Context
 from plyfit.data.formats import json_values
 from plyfit.data.formats.json_values import milliseconds, parse
-from plyfit.data.formats.recorder import Game, Recorder
+from plyfit.data.formats.recorder import Recorder, SeenGame
 from plyfit.data.grid import Grid
 from plyfit.data.schema import ABSENT, Columns
 
@@ -32,7 +32,9 @@ def read(grid: Grid, context: Context) -> Columns | None:
     for key, sections in people:
         with context.reporting(file.name):
             is_nameless = key is None or ids.FILENAME in context.id_columns
-            who = json_values.identifier(paths.name_from_path(file.path) if is_nameless else key)
+            who = json_values.json_identifier(
+                paths.name_from_path(file.path) if is_nameless else key
+            )
             if who in seen:
                 raise CellError(f"two records are both named '{who}'. Put each under its own id")
             seen.add(who)
@@ -90,7 +92,7 @@ def _is_game(record: Any) -> bool:
     return isinstance(record, dict) and "solution" in record and "player_color" in record
 
 
-def replay(record: Any, game: Game, recorder: Recorder, context: Context, line: int) -> None:
+def replay(record: Any, game: SeenGame, recorder: Recorder, context: Context, line: int) -> None:
     if not _is_game(record):
         raise CellError("a game needs solution and player_color")
     solution = record["solution"]

@@ -23,7 +23,7 @@ def read(grid: Grid, context: Context) -> Columns | None:
     if (entries := _entries(grid, context)) is None:
         return None
     recorder, key = Recorder(context), jatos.telling_key(entries := list(entries))
-    games: list[tuple[int, jatos.Record]] = []
+    games: list[tuple[int, jatos.JatosRecord]] = []
     for who, line, record in jatos.with_owners(entries, grid.file, context, key):
         trial = {column_key(key): value for key, value in record.items() if not _is_blank(value)}
         kind = jspsych.kind_of(trial)
@@ -54,7 +54,7 @@ def read(grid: Grid, context: Context) -> Columns | None:
     return columns | labels | {"practice": practice, "line": table.lines[columns["line"]]}
 
 
-def _entries(grid: Grid, context: Context) -> Iterable[jatos.Entry] | None:
+def _entries(grid: Grid, context: Context) -> Iterable[jatos.JatosEntry] | None:
     file = grid.file
     if file.kind == "json":
         is_trials = '"trial_type"' in file.head and not re.search(r'"free_play"\s*:', file.head)
@@ -78,7 +78,7 @@ def _as_list(value: Any) -> Any:
     return json_values.of_cell(value) if isinstance(value, str) and value[0] == "[" else value
 
 
-def _other_fields(file: str, games: list[tuple[int, jatos.Record]]) -> Table:
+def _other_fields(file: str, games: list[tuple[int, jatos.JatosRecord]]) -> Table:
     names = list(dict.fromkeys(name for _, trial in games for name in trial if name not in _READ))
     rows = (
         (line, [*(_as_cell(trial.get(name, "")) for name in names), ""]) for line, trial in games

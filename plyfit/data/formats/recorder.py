@@ -15,7 +15,7 @@ _PACKED = struct.Struct("qQQqdq")  # A fifth of the memory that tuples would tak
 
 
 @dataclass(slots=True)
-class Game:
+class SeenGame:
     """One game as one participant saw it. What is learnt later applies to all its moves."""
 
     participant: str
@@ -29,21 +29,25 @@ class Game:
 class Recorder:
     def __init__(self, context: Context) -> None:
         self._context = context
-        self._games: list[Game] = []
+        self._games: list[SeenGame] = []
         self._moves = bytearray()
         self._faults: dict[int, str] = {}
 
-    def new_game(self, participant: str) -> Game:
+    def new_game(self, participant: str) -> SeenGame:
         self._context.games[participant] += 1
-        return Game(participant, self._context.games[participant])
+        return SeenGame(participant, self._context.games[participant])
 
-    def record(self, game: Game, *move: float) -> None:
+    def record(self, game: SeenGame, *move: float) -> None:
         """Take the values of `_MOVE`, with the time in milliseconds."""
         self._games.append(game)
         self._moves += _PACKED.pack(*move)
 
     def replay(
-        self, sides: Mapping[int, Game], line: int, squares: list[int], times: Sequence[float] = ()
+        self,
+        sides: Mapping[int, SeenGame],
+        line: int,
+        squares: list[int],
+        times: Sequence[float] = (),
     ) -> None:
         """Play a game out, and record the moves and the outcome of the seats in `sides`."""
         board = self._context.board
@@ -73,7 +77,7 @@ class Recorder:
     def columns(self) -> Columns:
         moves = np.frombuffer(self._moves, [(name, FIELDS[name][0]) for name in _MOVE])
         return {
-            **{name: [getattr(game, name) for game in self._games] for name in Game.__slots__},
+            **{name: [getattr(game, name) for game in self._games] for name in SeenGame.__slots__},
             **{name: moves[name] for name in _MOVE},
             "response_time": moves["response_time"] / 1000,
             "fault": list(map(self._faults.get, range(len(moves)))),

@@ -39,7 +39,7 @@ def _is_free(name: str) -> str:
 
 
 Hex = Annotated[str, Field(pattern="^[0-9a-f]{16,64}$")]
-Label = Annotated[str, Field(max_length=100, pattern=r"^[^\x00-\x1f]*$")]
+ShortText = Annotated[str, Field(max_length=100, pattern=r"^[^\x00-\x1f]*$")]
 Id = Annotated[str, Field(min_length=1, max_length=100, pattern=r"^[^\x00-\x1f]*$")]
 QuestionName = Annotated[str, AfterValidator(_is_free)]
 Answer = Annotated[str, Field(max_length=LONGEST_ANSWER, pattern=r"^[^\x00]*$")] | float | None
@@ -50,11 +50,11 @@ Bitboard = Annotated[str, Field(pattern="^[0-9]{1,20}$"), AfterValidator(_fits_6
 """As text, since JavaScript's numbers hold only 53 bits."""
 
 
-class Record(BaseModel):
+class TaskRecord(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
-class _Event(Record):
+class _Event(TaskRecord):
     plyfit: Literal[1]
     """The version of this format."""
     run: Hex
@@ -71,12 +71,12 @@ class Start(_Event):
     participant: Id
     pilot: bool
     board: Annotated[str, Field(pattern="^[0-9a-z-]{3,30}$")]
-    conditions: Annotated[tuple[Label, ...], Field(min_length=1, max_length=MOST_CONDITIONS)]
+    conditions: Annotated[tuple[ShortText, ...], Field(min_length=1, max_length=MOST_CONDITIONS)]
     """This person's, in order."""
     procedure: Annotated[str, Field(max_length=LONGEST_PROCEDURE, pattern=r"^[^\x00-\x1f]*$")]
     """The methods text of the settings that were in force."""
-    study_id: Label
-    session_id: Label
+    study_id: ShortText
+    session_id: ShortText
 
     @property
     def is_pilot(self) -> bool:
@@ -109,9 +109,9 @@ class Quiz(_Event):
     correct: bool
 
 
-class Game(_Event):
+class GameEvent(_Event):
     type: Literal["game"]
-    condition: Label
+    condition: ShortText
     practice: bool
     seat: Literal[0, 1]
     level: Count
@@ -125,7 +125,7 @@ class Puzzle(_Event):
     """Its place in the file, from 1."""
 
 
-class Move(_Event):
+class MoveEvent(_Event):
     type: Literal["move"]
     of: Count
     """The number of the event that began the game or puzzle."""
@@ -158,11 +158,22 @@ class Answers(_Event):
 
 class Finish(_Event):
     type: Literal["finish"]
-    code: Label
+    code: ShortText
 
 
 Event = Annotated[
-    Start | Mark | Visible | Page | Quiz | Game | Puzzle | Move | Reply | End | Answers | Finish,
+    Start
+    | Mark
+    | Visible
+    | Page
+    | Quiz
+    | GameEvent
+    | Puzzle
+    | MoveEvent
+    | Reply
+    | End
+    | Answers
+    | Finish,
     Field(discriminator="type"),
 ]
 EVENT: TypeAdapter[Event] = TypeAdapter(Event)

@@ -46,11 +46,13 @@ def with_answers(
             context.note(f"the sheet's column '{name}'", "takes the place of the task's")
         elif len(given) or name not in RUN_COLUMNS:
             is_numbers = all(isinstance(each, float) for each in given)
-            people[name] = given.astype(float) if is_numbers else given.map(as_text).astype("str")
+            people[name] = (
+                given.astype(float) if is_numbers else given.map(answer_text).astype("str")
+            )
     return people
 
 
-def as_text(answer: str | float) -> str:
+def answer_text(answer: str | float) -> str:
     return answer if isinstance(answer, str) else f"{answer:.15g}"
 
 

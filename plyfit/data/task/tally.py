@@ -10,8 +10,8 @@ from plyfit.data.task.events import (
     End,
     Event,
     Finish,
-    Game,
-    Move,
+    GameEvent,
+    MoveEvent,
     Puzzle,
     Quiz,
     Start,
@@ -43,9 +43,9 @@ class Tally:
         self.elapsed = event.elapsed
         self.counts[event.type] += 1
         match event:
-            case Game() | Puzzle():
-                self._is_practice = isinstance(event, Game) and event.practice
-            case Move() if not self._is_practice:
+            case GameEvent() | Puzzle():
+                self._is_practice = isinstance(event, GameEvent) and event.practice
+            case MoveEvent() if not self._is_practice:
                 self.counts["turns"] += 1
                 if event.thought is not None:
                     self._thoughts.append(event.thought)

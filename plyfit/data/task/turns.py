@@ -10,7 +10,7 @@ import pandas as pd
 from plyfit.data.cells import NO_RESPONSE
 from plyfit.data.context import Context
 from plyfit.data.schema import ABSENT, COMPUTER, Columns, run_name
-from plyfit.data.task.events import PUZZLES, End, Event, Game, Move, Puzzle, Reply
+from plyfit.data.task.events import PUZZLES, End, Event, GameEvent, MoveEvent, Puzzle, Reply
 from plyfit.data.task.runs import Run, take_runs
 from plyfit.errors import PlyfitError
 from plyfit.games.board import Board
@@ -75,7 +75,7 @@ def _is_on_board(run: Run, context: Context) -> bool:
 
 def _turns(events: list[Event]) -> Iterator[dict[str, Any]]:
     ends = {event.of: event for event in events if isinstance(event, End)}
-    games = [event for event in events if isinstance(event, Game)]
+    games = [event for event in events if isinstance(event, GameEvent)]
     rounds = {
         game.n: {
             "condition": game.condition,
@@ -93,11 +93,11 @@ def _turns(events: list[Event]) -> Iterator[dict[str, Any]]:
 
     played = defaultdict(list)
     for event in events:
-        if not isinstance(event, Move | Reply | End) or event.of not in rounds:
+        if not isinstance(event, MoveEvent | Reply | End) or event.of not in rounds:
             continue
         timed_out = event.of in ends and ends[event.of].timed_out
         row = rounds[event.of] | {"timed_out": str(int(timed_out))}
-        if isinstance(event, Move):
+        if isinstance(event, MoveEvent):
             yield row | {
                 "black": int(event.black),
                 "white": int(event.white),

@@ -4,7 +4,7 @@ import math
 import threading
 import time
 
-from plyfit.engine.prover import NativeProver, Search, Verdict
+from plyfit.engine.prover import NativeProver, ProofSearch, Verdict
 from plyfit.engine.solver import NO_NODE_LIMIT, Budget
 from plyfit.errors import PlyfitError
 from plyfit.games.board import CONNECT_FOUR, Board, squares_of
@@ -81,7 +81,7 @@ class Prover:
         search = self._search(position, budget)
         return Proof(search.verdict, search.phase, 1 + search.nodes, time.perf_counter() - started)
 
-    def _search(self, position: Position, budget: Budget) -> Search:
+    def _search(self, position: Position, budget: Budget) -> ProofSearch:
         seconds = budget.seconds
         search = self._native.by_search(*position, budget.nodes if seconds > 0 else 0, seconds)
         budget.nodes -= search.nodes

@@ -21,7 +21,7 @@ from plyfit.paper.quantities import (
     fold_trade_offs,
     lesion_trade_offs,
     reliabilities,
-    select,
+    rows_of_model,
 )
 from plyfit.results.tables import PERSON
 from plyfit.stats.model_comparison import compare_models
@@ -90,13 +90,13 @@ def _draw_reliabilities(axes: Axes, ours: pd.Series) -> None:
 
 def extended_3(summaries: pd.DataFrame) -> Drawn:
     """Summary statistics of the chosen square, by the number of stones."""
-    rows = select(summaries)
+    rows = rows_of_model(summaries)
     return Drawn(plot_summaries_by_stones(rows), summaries_by_stones(rows).reset_index())
 
 
 def extended_4(summaries: pd.DataFrame) -> Drawn:
     """The same statistics for each person, against the model's."""
-    rows = select(summaries)
+    rows = rows_of_model(summaries)
     return Drawn(plot_summaries_by_person(rows), summaries_by_person(rows))
 
 
@@ -106,7 +106,7 @@ def extended_5(predictions: pd.DataFrame, lesioned: pd.DataFrame) -> Drawn:
     rows = [
         boards
         for _, rival in lesioned.groupby("model", sort=False)
-        for pairs in [differing_boards(select(predictions), rival, FOUR_IN_A_ROW, _BOARDS)]
+        for pairs in [differing_boards(rows_of_model(predictions), rival, FOUR_IN_A_ROW, _BOARDS)]
         for _, boards in pairs.groupby("model", sort=False)
     ]
     figure = plot_boards(pd.concat(rows), FOUR_IN_A_ROW, columns=_BOARDS)

@@ -13,8 +13,8 @@ from plyfit.games.board import FOUR_IN_A_ROW
 from plyfit.measures.predictions import probabilities, stones_on
 from plyfit.paper.comparison import written
 from plyfit.paper.figures.drawn import Drawn, by_panel
-from plyfit.paper.published import LEARNING, SLOPES, TIME_PRESSURE, Estimate
-from plyfit.paper.quantities import caption_of, select, slope
+from plyfit.paper.published import LEARNING, SLOPES, TIME_PRESSURE, Reported
+from plyfit.paper.quantities import caption_of, rows_of_model, slope
 
 _EXAMPLE_STONES = 12
 _CONDITIONS = {LEARNING: "Session", TIME_PRESSURE: "Time limit (s)"}
@@ -23,7 +23,7 @@ _CONDITIONS = {LEARNING: "Session", TIME_PRESSURE: "Time limit (s)"}
 @styled()
 def figure_2(participants: pd.DataFrame, predictions: pd.DataFrame) -> Drawn:
     """A typical prediction, each person's accuracy, and response times against search length."""
-    people, moves = select(participants), select(predictions)
+    people, moves = rows_of_model(participants), rows_of_model(predictions)
     figure, (board, accuracy, curve, ranked) = panels(4, columns=2, size=(4.0, 2.7))
     example = _draw_example(board, moves)
     draw_against_chance(accuracy, people, "accuracy", "chance_accuracy")
@@ -59,7 +59,7 @@ def figure_3(participants: pd.DataFrame) -> Drawn:
     cells = [(experiment, measure) for experiment in SLOPES for measure in SLOPES[experiment]]
     data = {}
     for axes, letter, (experiment, measure) in zip(grid, "bcdfgh", cells, strict=True):
-        people = select(participants, experiment)
+        people = rows_of_model(participants, experiment)
         ours = slope(people, measure)
         label_panel(axes, letter, "" if math.isnan(ours.value) else f"Slope {written(ours)}")
         axes.set(xlabel=_CONDITIONS[experiment], ylabel=caption_of(measure))
@@ -77,7 +77,7 @@ def figure_3(participants: pd.DataFrame) -> Drawn:
     return Drawn(figure, by_panel(data))
 
 
-def _trend(people: pd.DataFrame, measure: str, published: Estimate) -> pd.DataFrame:
+def _trend(people: pd.DataFrame, measure: str, published: Reported) -> pd.DataFrame:
     values = people[measure].groupby(people["condition"].astype(float))
     trend = values.agg(mean="mean", se="sem").reset_index()
     steps = trend["condition"] - trend["condition"].mean()

@@ -17,7 +17,7 @@ from plyfit.study.inventory import Inventory, has_key, restore_records
 from plyfit.study.snakemake_compat import forget_missing_files
 from plyfit.study.withdrawal.person import identify
 from plyfit.study.withdrawal.products import made_from
-from plyfit.study.withdrawal.search import Search, study_files
+from plyfit.study.withdrawal.search import TraceSearch, study_files
 from plyfit.study.withdrawal.sources import (
     files_of,
     raw_files,
@@ -43,7 +43,7 @@ class Withdrawal:
         moves = pd.concat(tables, ignore_index=True)
         units, sheet = moves[UNIT].drop_duplicates(), units_listed(config, config.data.participants)
         self._person = person = identify(config, id, experiment, units, joined, sheet)
-        self._search = Search(config, person, moves[person.rows(moves)])
+        self._search = TraceSearch(config, person, moves[person.rows(moves)])
 
         self._raw = [file for file in raw if person.is_within(file.source.model_dump())]
         self._apart = {file.path for file in raw} - {file.path for file in self._raw}

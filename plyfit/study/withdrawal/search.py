@@ -53,7 +53,7 @@ def _came_with_plyfit(path: Path) -> bool:
     return is_copy and not original.samefile(path) and original.read_bytes() == path.read_bytes()
 
 
-class Search:
+class TraceSearch:
     """An id such as `7` is in every file, so it counts only where a file means it as an id."""
 
     def __init__(self, config: StudyConfig, person: Person, moves: pd.DataFrame) -> None:
