@@ -186,8 +186,8 @@ def _models(results: Results) -> Iterator[str]:
         yield f"In {model.name}, from move to move, {listed(parts)}."
     if any(each != STONES for model in varying for each in predictors_of(model.effects)):
         yield (
-            "Predictors other than the number of stones were centred on each participant's mean, "
-            "at which their parameters and planning depth are reported."
+            f"Predictors other than the number of stones were centred on each {results.unit}'s "
+            "mean, at which their parameters and planning depth are reported."
         )
     if timed := [model.name for model in results.models if model.has_times]:
         left_out = times_left_out(results.moves)

@@ -15,7 +15,7 @@ from plyfit.report.balance import imbalances
 from plyfit.report.finished_study import Results
 from plyfit.results.labels import label_of
 from plyfit.results.measures import LONGEST_LINE, PLAY
-from plyfit.results.tables import KEY
+from plyfit.results.tables import KEY, kind_of_unit
 from plyfit.stats.formatting import listed
 
 FEW_PEOPLE, FEW_MOVES = 5, 20
@@ -45,7 +45,7 @@ def too_little(moves: pd.DataFrame) -> Iterator[tuple[str, str]]:
     if few := counts[counts < FEW_MOVES].index.get_level_values("participant").unique().tolist():
         where = " in a condition" * (moves["condition"].nunique() > 1)
         yield (
-            f"{counted(len(few), 'participant')} made fewer than {FEW_MOVES} moves{where}.",
+            f"{counted(len(few), kind_of_unit(moves))} made fewer than {FEW_MOVES} moves{where}.",
             f"The estimate of {some_of(few)} says little more than the prior: go by the intervals.",
         )
 
