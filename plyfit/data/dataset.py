@@ -106,6 +106,8 @@ def select(reading: Reading, settings: DataSettings, root: Path) -> tuple[Datase
     exclusions = pd.DataFrame(sieve.records, columns=RECORD, dtype="str").astype({"moves": "int64"})
     games = with_timeouts(games_played(sieve.moves, everyone, context), timeouts, sieve.moves)
     notices = context.notices + shares + _people_left_out(exclusions, set(kept))
+    if exclusions["reason"].eq("too few moves").any() and not settings.as_population:
+        notices += ["if people made few moves each, fit everyone together with data.as_population"]
     notices += [f"participant {describe_unit(*who)}: {flag}" for who in kept for flag in flags[who]]
     moves = sieve.moves.reset_index(drop=True)
     if settings.as_population:

@@ -150,5 +150,4 @@ class Sieve:
         fitted = ["experiment", "condition"] if as_population else UNIT
         moves = self.moves.groupby(fitted)["square"].transform("size")
         why = f"fewer than {counted(rules.min_moves, 'move')}; add data, or lower min_moves"
-        why += ", or fit everyone together with data.as_population" * (not as_population)
         self.drop(moves < rules.min_moves, "too few moves", why)
