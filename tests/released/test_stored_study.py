@@ -161,8 +161,6 @@ def test_this_version_reads_what_the_release_read(with_readings, kind):
         # The note that an estimate is mostly the prior's is this version's judgement.
         then = pd.read_parquet(path).drop(columns=["note"] * (name == "intervals"))
         now = tables[name][then.columns]
-        if name == "exclusions":  # Advice on how to keep someone may be added to.
-            assert all(map(str.startswith, now.pop("detail"), then.pop("detail")))
         # A measure is a sum of products, whose last digits depend on the processor.
         exact = kind != "posteriors"
         pd.testing.assert_frame_equal(
