@@ -48,9 +48,8 @@ def summaries_by_stones(summaries: pd.DataFrame) -> pd.DataFrame:
     binned = as_people(summaries).assign(stones=summaries["stones"] // 2 * 2 + 0.5)
     people = weighted_means(binned, ["source", "stones", *PERSON], list(SUMMARIES), "moves")
     groups = people.groupby(["source", "stones"])
-    return groups.mean().join(groups.sem(), rsuffix="_se")[
-        groups.size() >= min(3, groups.size().max())
-    ]
+    table = groups.mean().join(groups.sem().add_suffix("_se"))
+    return table[groups.size() >= min(3, groups.size().max())]
 
 
 @styled()
@@ -77,7 +76,7 @@ def plot_summaries_by_stones(summaries: pd.DataFrame) -> Figure:
 def summaries_by_person(summaries: pd.DataFrame) -> pd.DataFrame:
     """By source and unit, each statistic's mean, and as `X_margin` half its bar."""
     means = summaries_by_unit(summaries).reset_index()
-    return means.join(summary_margins(summaries), on=UNIT, rsuffix="_margin")
+    return means.join(summary_margins(summaries).add_suffix("_margin"), on=UNIT)
 
 
 @styled()
