@@ -166,7 +166,7 @@ class RunningRules:
             )
             own = sorted(each.lineno for each in names if each.id == found[1])
             cause = f"{found[0]}. If it is a parameter, list it among the rule's arguments"
-        elif found := re.search(r"Unknown attribute '(\w+)' of type (Move|Cand|Branch|Prog)", text):
+        elif found := re.search(r"Unknown attribute '(\w+)' of type (Cand|Branch|Search)", text):
             cause = f"in {rule.__name__}, {unknown('field', found[1], fields)}"
         else:
             said = (each.strip() for each in text.splitlines())
