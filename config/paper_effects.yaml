@@ -2,6 +2,11 @@
 #     snakemake --cores all --configfile config/paper_effects.yaml
 # The moves are downloaded, unless a copy is in data/raw/. docs/validation.md has the results.
 
+# For the paper's own bounds, and a prior like its fits:
+# fit:
+#   prior: narrow
+#   bounds: { pruning_threshold: [0.1, 10], lapse_rate: [0.01, 1], passive_scale: [0.25, 4] }
+
 seed: 1
 models: [main]
 cross_validate: false
