@@ -82,6 +82,7 @@ def test_every_model_can_be_fitted(random_moves, name):
     recorded = {
         "outcome": np.where(moves["game"] % 2, "win", "loss"),
         "response_time": 1 + moves.index,
+        "move_number": 1 + np.bitwise_count(moves["black"] | moves["white"]).astype(int),
     }
     assert_a_fit_finds_the_player(model, moves.assign(**recorded))
 
