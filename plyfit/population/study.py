@@ -205,9 +205,9 @@ class _Scope:
         estimands = [each for task in self.tasks for each in task.estimands]
         draws = draws if estimands else min(draws, SOME_DRAWS // CHAINS)
         sampler = Sampler(self._table, self._posteriors, units, draws, seed, width)
+        described = fitted if DESCRIPTION in wanted else []
         for extensions in range(_MOST_EXTENSIONS + 1):
             estimate_from_draws(estimands, sampler.population)
-            described = fitted if DESCRIPTION in wanted else []
             population, sessions = population_rows(sampler, described, level)
             if extensions == _MOST_EXTENSIONS or has_converged(estimands, population, draws):
                 break

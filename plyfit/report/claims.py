@@ -51,10 +51,8 @@ def sentence(effect: AskedEffect, rows: pd.DataFrame, curve: pd.DataFrame | None
             clauses.append(_of_several(effect, own, where))
         else:
             clauses.append(_of_one(effect, own.iloc[0], where))
-    text, unclear = (
-        "; it ".join(clauses),
-        f"does not clearly depend on {predictors_in_words(effect)}",
-    )
+    text = "; it ".join(clauses)
+    unclear = f"does not clearly depend on {predictors_in_words(effect)}"
     if text.startswith(unclear):
         text = text.replace(f"; it {unclear}", "; nor does it")
     return f"{outcome.subject} {text}."

@@ -20,7 +20,7 @@ from plyfit.results.comparisons import DEPARTURES, MEDIATION, MODEL_SELECTION, N
 from plyfit.results.fits import ALL_MOVES
 from plyfit.results.population import CURVES, POOLED_EFFECTS, SAMPLING, SESSIONS
 from plyfit.results.posteriors import INTERVALS, MODEL_FIT, POPULATION, PREDICTIVE_CHECKS
-from plyfit.results.tables import KEY, PERSON
+from plyfit.results.tables import KEY, PERSON, kind_of_unit
 from plyfit.stats.settings import StatisticsSettings
 
 
@@ -111,7 +111,7 @@ class Results:
     @property
     def unit(self) -> str:
         """What was fitted as one player."""
-        return "population" if self.setup.data.as_population else "participant"
+        return kind_of_unit(self.moves)
 
     @property
     def is_simulated(self) -> bool:
