@@ -80,6 +80,7 @@ typedef struct {
 
     pf_planner planner;
     double lapse_rate;
+    const double *habits; /* NULL, or each square's chance of being played with no search */
     double stopping_prob; /* the budget is geometric ... */
     int iterations;       /* ... unless this is above 0 */
     int early_stop;       /* if above 0, stop once the best move has stood for this long */
@@ -114,7 +115,7 @@ typedef struct {
     int weights_vary;
 } pf_batch;
 
-/* Sums over a position's samples. A lapse counts as a tree of nothing. */
+/* Sums over a position's samples. A lapse or a habit counts as a tree of nothing. */
 typedef struct {
     double depth, depth_squared, iterations, branching;
 } pf_tree_sums;

@@ -11,7 +11,7 @@ static bool lapses(const pf_searcher *searcher, uint64_t key) {
     return pf_unit(pf_derive(key, PF_DRAW_LAPSE)) < searcher->model->lapse_rate;
 }
 
-/* A lapse, of no iterations, falls in any bin alike. */
+/* A lapse or a habit, of no iterations, falls in any bin alike. */
 static int time_bin(const pf_model *model, uint64_t key, int iterations) {
     double uniform = pf_unit(pf_derive(key, PF_DRAW_TIME));
     if (!iterations)
@@ -24,7 +24,18 @@ static int time_bin(const pf_model *model, uint64_t key, int iterations) {
     return bin;
 }
 
+static pf_choice unsearched(const pf_model *model, uint64_t key, int square) {
+    return (pf_choice){.move = model->time_edges ? square * PF_TIME_BINS + time_bin(model, key, 0)
+                                                 : square};
+}
+
 static pf_choice think(pf_searcher *searcher, uint64_t key, int target) {
+    if (searcher->model->habits) {
+        double draw = pf_unit(pf_derive(key, PF_DRAW_HABIT));
+        for (int square = 0; square < searcher->layout->grid.squares; square++)
+            if ((draw -= searcher->model->habits[square]) < 0)
+                return unsearched(searcher->model, key, square);
+    }
     if (!searcher->model->time_edges)
         return searcher->search(searcher, key, target);
     /* A search that is sure to end in its target is cut short, but now its length counts. Only
@@ -44,10 +55,7 @@ static pf_choice choose(pf_searcher *searcher, uint64_t key, int target) {
     if (!lapses(searcher, key))
         return think(searcher, key, target);
     uint64_t legal = pf_legal_moves(&searcher->layout->grid, pf_occupied(searcher->root));
-    int move = pf_pick(pf_derive(key, PF_DRAW_LAPSE_MOVE), legal);
-    if (searcher->model->time_edges)
-        move = move * PF_TIME_BINS + time_bin(searcher->model, key, 0);
-    return (pf_choice){.move = move};
+    return unsearched(searcher->model, key, pf_pick(pf_derive(key, PF_DRAW_LAPSE_MOVE), legal));
 }
 
 static void visit(pf_searcher *searcher, pf_batch batch, int64_t row) {

@@ -17,7 +17,8 @@ enum {
     PF_DRAW_BUDGET,
     PF_DRAW_DROPS,
     PF_DRAW_TREE,
-    PF_DRAW_TIME
+    PF_DRAW_TIME,
+    PF_DRAW_HABIT
 };
 
 /* What a node's key is derived for, besides its children, whose labels are their squares. */

@@ -13,6 +13,7 @@ from plyfit.data import cells, marks
 from plyfit.data.context import counted, some_of
 from plyfit.data.covariates import loosely
 from plyfit.data.games import games_of
+from plyfit.data.habits import habit_columns
 from plyfit.data.schema import COMPUTER, UNIT, describe_unit
 from plyfit.data.times import time_columns, times_left_out
 from plyfit.errors import PlyfitError, unknown
@@ -22,6 +23,7 @@ from plyfit.models.formulas import STONES, column_of, predictor_name
 from plyfit.models.model import Model
 from plyfit.models.positions import (
     CENTRED,
+    HABITS,
     LAST_MOVE,
     OWN_LAST_MOVE,
     TIME_BIN,
@@ -58,6 +60,8 @@ def with_derived(moves: pd.DataFrame, predictors: Iterable[Variable], board: Boa
     """`moves` with those of `predictors` that come from its games. It must hold every game."""
     wanted = {each.column for each in predictors} - set(moves.columns)
     makers = DERIVED | {THREAT: partial(_threat, board=board)}
+    if HABITS[0] in wanted:
+        moves = moves.assign(**habit_columns(moves, last_moves(moves)[0]))
     return moves.assign(**{name: make(moves) for name, make in makers.items() if name in wanted})
 
 

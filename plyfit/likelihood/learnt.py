@@ -17,6 +17,7 @@ from plyfit.likelihood.person import MoveLikelihood, Variation
 from plyfit.likelihood.prior import Prior
 from plyfit.likelihood.simulations import SimulationDesign, search_alone
 from plyfit.models.formulas import term_at, values_at
+from plyfit.models.habit import HABIT_RATE, habit_shares
 from plyfit.models.model import Model
 from plyfit.models.policy import Floats
 from plyfit.models.positions import TIME_BIN, Positions
@@ -55,6 +56,10 @@ class LearntLikelihood:
         terms = self.square_terms(positions, model)
         played, legal_first = terms[moves, observed.squares], np.argsort(~legal, kind="stable")
         rivals = (terms[moves[:, None], legal_first] - played[:, None]).astype(np.float16)
+        habits, repeated = np.zeros((len(moves), 0)), np.zeros(len(moves))
+        if model.has_habits:
+            shares = habit_shares(positions, model.board)
+            habits, repeated = shares[moves[:, None], legal_first], shares[moves, observed.squares]
 
         formulas: dict[str, Variation] = {}
         for place, each in enumerate(model.effects):
@@ -75,6 +80,8 @@ class LearntLikelihood:
             np.reshape(predictors, (-1, len(moves))).T,
             network.length_terms(played),
             _time_bounds(positions, model),
+            habits.astype(np.float32),
+            repeated.astype(np.float32),
         )
 
     def inputs(self, positions: Positions, model: Model) -> Inputs:
@@ -108,12 +115,15 @@ class LearntLikelihood:
         return _softmax(logits), _softmax(network.length_terms(squares) @ terms[..., 1:])
 
     def predict(self, positions: Positions, model: Model, values: Mapping[str, float]) -> Floats:
-        """How often the model plays each square, with its formulas and its lapses."""
+        """How often the model plays each square, with its formulas, habits and lapses."""
         every = {**model.fixed, **values}
         own = {name: np.full(len(positions), value) for name, value in every.items()}
         own |= values_at(model.effects, every, positions, model.board)
         legal, rates = positions.legal_moves(model.board), np.c_[own.get("lapse_rate", 0)]
         searched = self.probabilities(positions, model, own)[0]
+        if model.has_habits:
+            habits = own[HABIT_RATE][:, None] * habit_shares(positions, model.board)
+            searched = habits + (1 - habits.sum(axis=1, keepdims=True)) * searched
         return rates * legal / legal.sum(axis=1, keepdims=True) + (1 - rates) * searched
 
     def save(self, path: str | Path) -> None:

@@ -1,7 +1,7 @@
 """One person's learnt likelihood: from parameter values to each move's log-probability.
 
 The network's terms for the person's positions are worked out once. Any number of values then cost
-one matrix product. Lapses, formulas and the parameters of response times enter exactly.
+one matrix product. Lapses, habits, formulas and the parameters of times enter exactly.
 """
 
 import json
@@ -17,6 +17,7 @@ from plyfit.engine.search import TIME_BINS
 from plyfit.likelihood import network
 from plyfit.likelihood.prior import Prior
 from plyfit.models.formulas import Link, shifted
+from plyfit.models.habit import HABIT_RATE
 from plyfit.models.parameters import Range
 from plyfit.models.policy import Counts, Floats
 from plyfit.models.times import TIME_PRIOR, mean_budget, time_numbers
@@ -25,7 +26,7 @@ from plyfit.results.posteriors import nested, part_of
 _CELLS = 200_000
 """The logits that are worked out at once, so that they stay in the processor's cache."""
 _MOVES_AT_ONCE, _TIMES_AT_ONCE = 100, 24
-_BY_MOVE = ("rivals", "choices", "predictors", "played", "time_bounds")
+_BY_MOVE = ("rivals", "choices", "predictors", "played", "time_bounds", "habits", "repeated")
 
 
 class Variation(NamedTuple):
@@ -54,6 +55,10 @@ class MoveLikelihood:
     """The terms of the square that was played, from which the length of its search follows."""
     time_bounds: Floats
     """The logarithms of the seconds between which its time lay: infinite, if it has none."""
+    habits: NDArray[np.float32]
+    """`habit_shares`, in the order of `rivals`. It has no columns if the model has no habits."""
+    repeated: NDArray[np.float32]
+    """The share of the square that was played."""
 
     def __len__(self) -> int:
         return len(self.choices)
@@ -76,10 +81,14 @@ class MoveLikelihood:
             points = self.region.standardised(varied, xp).astype(np.float32)
             terms = network.point_terms(self.weights, points, xp)
             searched = self._searched(rows, terms[0], xp)
-            lapsed = 1 / self.choices[rows, None]
+            bins = np.ones((len(rows), 1), int)
             if np.isfinite(bounds := self.time_bounds[rows]).any():
                 searched = searched * self._timed(rows, terms[1:], values, varied, xp)
-                lapsed = lapsed / np.where(np.isfinite(bounds).any(axis=1), TIME_BINS, 1)[:, None]
+                bins[np.isfinite(bounds).any(axis=1)] = TIME_BINS
+            if self.habits.size:
+                habits, rate = self.habits[rows].sum(axis=1, keepdims=True), varied[HABIT_RATE]
+                searched = (1 - rate * habits) * searched + rate * self.repeated[rows, None] / bins
+            lapsed = 1 / self.choices[rows, None] / bins
             lapse_rate = varied.get("lapse_rate", 0)
             parts.append(xp.log(lapse_rate * lapsed + (1 - lapse_rate) * searched + 1e-30))
         return xp.concatenate(parts)[np.argsort(np.concatenate(self._alike))].T
@@ -107,6 +116,9 @@ class MoveLikelihood:
             choices, rate = self.choices[rows, None, None], np.float32(varied.get("lapse_rate", 0))
             is_legal = np.arange(squares)[:, None] < choices
             searched = softmax(np.where(is_legal, logits, -np.inf), axis=1)
+            if self.habits.size:
+                habits = self.habits[rows, :, None] * np.float32(varied[HABIT_RATE])
+                searched = habits + (1 - habits.sum(axis=1, keepdims=True)) * searched
             parts.append(rate * np.float32(is_legal / choices) + (1 - rate) * searched)
         return np.concatenate(parts)[np.argsort(np.concatenate(self._alike))]
 

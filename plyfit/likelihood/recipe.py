@@ -22,6 +22,7 @@ from plyfit.likelihood.learnt import LearntLikelihood
 from plyfit.likelihood.prior import Prior
 from plyfit.likelihood.simulations import SimulationDesign, played_positions, search_alone
 from plyfit.models.builtin import MAIN
+from plyfit.models.habit import HABIT_RATE
 from plyfit.models.model import Model
 from plyfit.models.parameters import PARAMETERS, Parameter, Range
 from plyfit.models.priors import loadings_under
@@ -57,7 +58,7 @@ class Recipe:
             each.parameter: [end for end in each.limits if end or each.link != "log"]
             for each in model.effects
         }
-        exact = {"lapse_rate", *TIME_PRIOR, *(each.name for each in model.effects)}
+        exact = {"lapse_rate", HABIT_RATE, *TIME_PRIOR, *(each.name for each in model.effects)}
         known = PARAMETERS | {each.name: each for each in model.parameters}
         ranges = {name: (value, value) for name, value in model.fixed.items()} | dict(ranges)
         parameters = [

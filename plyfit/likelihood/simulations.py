@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plyfit.likelihood.prior import Prior
+from plyfit.models.habit import HABIT_RATE
 from plyfit.models.model import Model
 from plyfit.models.parameters import PARAMETERS
 from plyfit.models.policy import Floats, Policy
@@ -57,9 +58,9 @@ class SimulationDesign:
 
 
 def search_alone(model: Model, free: Iterable[str]) -> Model:
-    """The model without its formulas and times, with these parameters free even if fixed."""
+    """The model without its formulas, habits and times, with these parameters free even if fixed."""
     if isinstance(model.planner, TreeSearch):
-        model = model.with_effects(()).without(*TIME_PRIOR)
+        model = model.with_effects(()).without(HABIT_RATE, *TIME_PRIOR)
     return model.adding(*(PARAMETERS[n] for n in (*free, "lapse_rate") if n in model.fixed))
 
 

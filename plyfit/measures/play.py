@@ -18,7 +18,7 @@ from plyfit.measures.standard import best_squares, standard_positions
 from plyfit.models import Model, Positions
 from plyfit.models.formulas import STONES
 from plyfit.models.policy import Counts, Floats
-from plyfit.models.positions import CENTRED
+from plyfit.models.positions import CENTRED, HABITS
 from plyfit.models.times import TIME_PRIOR
 from plyfit.results.measures import PLAY
 
@@ -42,6 +42,7 @@ class PlayMeasure:
         # What formulas and rules depend on is at the person's mean, as for planning depth.
         centred = {n for n in model.columns if n.startswith(CENTRED)} - {CENTRED + STONES.column}
         table = standard_positions(model.board).assign(**dict.fromkeys(centred, 0.0))
+        table = table.assign(**dict.fromkeys(HABITS, -1))
         found = {}
         for is_trap, rows in table.groupby(table["line"] > 0):
             positions, is_best = Positions.of(rows), best_squares(rows, model.board)

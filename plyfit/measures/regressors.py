@@ -71,23 +71,25 @@ def given_move(
 ) -> dict[str, float]:
     """Means over the searches of one position that play `square`, found by rejection sampling.
 
-    A lapse searches nothing. Lapses count by their expected number, which is known exactly.
+    Lapses and habits search nothing. They count by their expected number, which is known exactly.
     """
     position.check(policy.board)
-    lapses_a_try = np.mean(policy.lapse_rates(position)) / position.legal_moves(policy.board).sum()
+    lapse_rate = np.mean(policy.lapse_rates(position))
+    lapses_a_try = lapse_rate / position.legal_moves(policy.board).sum()
+    unsearched_a_try = lapses_a_try + (1 - lapse_rate) * policy.habits(position)[0, square]
     wanted, tries, hits = max(wanted, _FEWEST), 0, np.zeros(0, int)
-    while len(hits) + tries * lapses_a_try < wanted and tries < wanted * _MOST_TRIES:
+    while len(hits) + tries * unsearched_a_try < wanted and tries < wanted * _MOST_TRIES:
         more = np.arange(tries, tries := tries + max(wanted, tries // 2))
         found = policy.count_hits(_repeated(position, more), np.full(len(more), square), 1, seed)
-        hits = np.append(hits, more[found.hits > 0])
+        hits = np.append(hits, more[(found.hits > 0) & (found.work > 0)])
 
     # `count_hits` never lapses. Run again, each of these either lapses or is the same search.
     kept = _repeated(position, hits)
     trees = policy.simulate(kept, 1, seed)
     searched = trees.iterations > 0
     visited = policy.squares_searched(kept[searched], trees.iterations[searched], seed)
-    total = searched.sum() + tries * lapses_a_try
-    if total < 1:  # neither a search nor a lapse explains the move
+    total = searched.sum() + tries * unsearched_a_try
+    if total < 1:  # nothing explains the move
         return {"searches": 0}
     row = {"searches": searched.sum(), "lapse_given_move": tries * lapses_a_try / total}
     sizes = trees.depth[searched], trees.iterations[searched], visited.sum(axis=1)

@@ -10,9 +10,10 @@ from plyfit.games.board import Board
 from plyfit.models.attention import attended
 from plyfit.models.features import LINE_MEANINGS, line_groups
 from plyfit.models.formulas import Effect, column_of, predictors_of
+from plyfit.models.habit import HABIT_RATE
 from plyfit.models.parameters import Parameter, Range
 from plyfit.models.policy import Policy
-from plyfit.models.positions import TIME_BIN, TIME_EDGES
+from plyfit.models.positions import HABITS, TIME_BIN, TIME_EDGES
 from plyfit.models.priors import DEFAULT_PRIOR
 from plyfit.models.rules import Rules
 from plyfit.models.search import TreeSearch
@@ -65,10 +66,15 @@ class Model:
     @property
     def has_times(self) -> bool:
         """Whether it is fitted to response times too."""
-        return isinstance(self.planner, TreeSearch) and "thinking_time" in {
-            *self.names,
-            *self.fixed,
-        }
+        return self._search_has("thinking_time")
+
+    @property
+    def has_habits(self) -> bool:
+        """Whether it may repeat a move of an earlier game, without a search."""
+        return self._search_has(HABIT_RATE)
+
+    def _search_has(self, name: str) -> bool:
+        return isinstance(self.planner, TreeSearch) and name in {*self.names, *self.fixed}
 
     def jointly(self) -> "Model":
         """The model as fitting samples it: with each move's time, if it has times."""
@@ -83,7 +89,8 @@ class Model:
         times = map(Variable, (TIME_BIN, *TIME_EDGES) if self.has_times else ())
         last_moves = attended({*self.names, *self.fixed})
         last_moves += map(Variable, self.rules.columns if self.rules else ())
-        return [*predictors_of(self.effects), *dict.fromkeys(last_moves), *times]
+        habits = map(Variable, HABITS if self.has_habits else ())
+        return [*predictors_of(self.effects), *dict.fromkeys(last_moves), *habits, *times]
 
     @property
     def columns(self) -> list[str]:

@@ -13,6 +13,7 @@ from plyfit.games.board import Board
 from plyfit.models.attention import ATTENDS_TO, attention
 from plyfit.models.features import LINE_GROUPS, FeatureGroup
 from plyfit.models.formulas import Effect, values_at
+from plyfit.models.habit import HABIT_RATE, habit_shares
 from plyfit.models.heuristic import Heuristic, feature_set, weigh
 from plyfit.models.noise import standard_noise, tie_breaking_noise
 from plyfit.models.parameters import CORNERS
@@ -124,10 +125,11 @@ class SearchPolicy(Policy):
         }
 
     def _search_of(self, positions: Positions) -> NativeSearch:
-        """The search, with each position's own values from formulas, attention and times."""
+        """The search, with each position's own values from formulas, earlier moves and times."""
         attends = not ATTENDS_TO.keys().isdisjoint(self.parameters)
-        rules = self.planner.rules
-        if not (self.planner.effects or attends or self.planner.joint or (rules and rules.columns)):
+        repeats, rules = HABIT_RATE in self.parameters, self.planner.rules
+        remembers = attends or repeats or (rules and rules.columns)
+        if not (self.planner.effects or remembers or self.planner.joint):
             return self._search
         varied = values_at(self.planner.effects, self.parameters, positions, self.board)
         values = {**self.parameters, **varied}
@@ -142,6 +144,8 @@ class SearchPolicy(Policy):
             fields |= {name: each for name, each in tables.items() if each.ndim > 1}
         if attends:
             fields["root_bonus"] = attention(values, positions, self.board)
+        if repeats:
+            fields["habits"] = self.habits(positions)
         if self.planner.joint:
             times = self._time_numbers(varied)
             fields |= {name: np.full(len(positions), each) for name, each in times.items()}
@@ -158,6 +162,14 @@ class SearchPolicy(Policy):
     def lapse_rates(self, positions: Positions) -> Floats | float:
         varied = values_at(self.planner.effects, self.parameters, positions, self.board)
         return varied.get("lapse_rate", self.lapse_rate)
+
+    def habits(self, positions: Positions) -> Floats:
+        """Unless the player lapses, the chance of each move by habit: positions × squares."""
+        if HABIT_RATE not in self.parameters:
+            return np.zeros((len(positions), self.board.squares))
+        varied = values_at(self.planner.effects, self.parameters, positions, self.board)
+        rates = varied.get(HABIT_RATE, self.parameters[HABIT_RATE])
+        return np.reshape(rates, (-1, 1)) * habit_shares(positions, self.board)
 
     def draw_times(self, positions: Positions, iterations: Floats, seed: int) -> Floats:
         """A response time for each position's search. The model must have times."""
