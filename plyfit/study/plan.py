@@ -152,6 +152,11 @@ class Study:
     def planned_model(self, wildcards: Any) -> PlannedModel:
         return self._planned[wildcards.model]
 
+    @property
+    def learning_threads(self) -> int:
+        """Only the simulations can use several, so several models do better side by side."""
+        return max(8 // max(len(self.learnt_files(*self.fitted_models)), 1), 1)
+
     def learning_minutes(self, wildcards: Any, attempt: int) -> int:
         return math.ceil(10 + LEARNING_MINUTES * self.config.fit.learning_effort) * attempt
 

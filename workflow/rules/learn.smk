@@ -8,7 +8,7 @@ rule learn:
     params:
         **script.keyed("learn", model=study.planned_model),
     priority: FIRST
-    threads: 8
+    threads: study.learning_threads
     resources:
         runtime=study.learning_minutes,
         mem_mb=4000,
