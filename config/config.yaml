@@ -15,7 +15,7 @@ experiment:
   games: 35
 
 # `plyfit models` lists them. Declare your own in config/models.yaml.
-models: [main, no_tree]
+models: [main, focus_and_habit, no_tree]
 
 fit:
   preset: fast # or bads, or thorough
@@ -44,6 +44,7 @@ report:
 # simulated people. As soon as you put a file there, this section and their rows in the sheet are
 # ignored.
 demo:
+  models: [main, no_tree]
   data:
     sources: [{ path: data/demo/simulated_moves.csv, time_unit: s }]
   solver:

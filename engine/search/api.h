@@ -87,6 +87,10 @@ typedef struct {
     double pruning_threshold;
     double branching; /* if above 0, keep this many children */
     double tile_drop;
+    /* If above 0, the odds of overlooking a feature are divided by `focus` if one of its pieces is
+     * on a square of the last moves, and otherwise multiplied by it. A square may be -1. */
+    double focus;
+    int last_move, own_last_move;
     double depth;       /* PF_FIXED_DEPTH */
     double exploration; /* the MCTS planners */
     double win_value;   /* if above 0, a win is seen only if its value reaches this. Not in MCTS */

@@ -186,12 +186,15 @@ static bool build(pf_layout *layout, const entry *entries, int on_lines) {
 
     layout->slot_group = zeroed((size_t)layout->slot_count, sizeof(int));
     layout->empty_state = zeroed(layout->state_size, 1);
-    if (!layout->slot_group || !layout->empty_state)
+    layout->feature_pieces = zeroed((size_t)layout->feature_count, sizeof(uint64_t));
+    if (!layout->slot_group || !layout->empty_state || !layout->feature_pieces)
         return false;
     for (int slot = 0; slot < layout->slot_count; slot++)
         layout->slot_group[slot] = -1;
-    for (int i = 0; i < layout->feature_count; i++)
+    for (int i = 0; i < layout->feature_count; i++) {
         layout->slot_group[layout->feature_slot[entries[i].index]] = entries[i].feature.group;
+        layout->feature_pieces[entries[i].index] = entries[i].feature.pieces;
+    }
     describe_empty_board(layout, entries + on_lines);
     return true;
 }
@@ -226,6 +229,7 @@ void pf_layout_free(pf_layout *layout) {
     free(layout->blocks);
     free(layout->slot_group);
     free(layout->feature_slot);
+    free(layout->feature_pieces);
     free(layout->empty_state);
     free(layout);
 }

@@ -70,6 +70,7 @@ struct pf_layout {
     int *slot_group; /* -1 where a pattern is no feature */
     int feature_count;
     int *feature_slot;
+    uint64_t *feature_pieces;
     int most_on_a_square;   /* lines and shapes, which bounds the size of a gain */
     uint64_t winning_lines; /* the first family's lines that win, or 0 unless all wins are there */
 

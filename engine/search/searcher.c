@@ -244,6 +244,20 @@ static void set_bonus(pf_searcher *searcher, uint64_t occupied) {
     }
 }
 
+static void set_focus(pf_searcher *searcher) {
+    const pf_model *model = searcher->model;
+    const pf_layout *layout = searcher->layout;
+    uint64_t recent = (model->last_move < 0 ? 0 : pf_bit(model->last_move)) |
+                      (model->own_last_move < 0 ? 0 : pf_bit(model->own_last_move));
+    double factors[2] = {recent ? model->focus : 1, 1 / model->focus};
+    for (int i = 0; i < layout->feature_count; i++) {
+        int slot = layout->feature_slot[i];
+        double chance = model->groups[layout->slot_group[slot]].drop;
+        double odds = chance * factors[(layout->feature_pieces[i] & recent) != 0];
+        searcher->drop[slot] = out_of_2_to_30(odds / (1 - chance + odds));
+    }
+}
+
 void pf_searcher_set_position(pf_searcher *searcher, pf_batch batch, int64_t row) {
     uint64_t black = batch.black[row], white = batch.white[row];
     pf_position *root = searcher->root;
@@ -259,6 +273,8 @@ void pf_searcher_set_position(pf_searcher *searcher, pf_batch batch, int64_t row
         waiting = rest;
     }
     set_bonus(searcher, black | white);
+    if (searcher->model->focus > 0 && searcher->drop)
+        set_focus(searcher);
     searcher->root_value = rounded(value_at_root(searcher) * searcher->model->unit, PF_VALUE_LIMIT);
     searcher->position_key =
         pf_derive(pf_derive(pf_derive(pf_mix(batch.seed), black), white), batch.occurrence[row]);

@@ -74,6 +74,9 @@ def centred(moves: pd.DataFrame, predictors: Iterable[Variable], board: Board) -
     ]
     if not wanted:
         return moves
+    # A study has made these columns already, and only warns: its other models need no games.
+    if any(each.column in (LAST_MOVE, OWN_LAST_MOVE) for each in wanted):
+        _require_games(moves)
     whole, columns = with_derived(moves, wanted, board), {}
     if Variable(TIME_BIN) in wanted:
         whole = whole.assign(**time_columns(moves, _units(moves)))
@@ -93,7 +96,7 @@ def centred(moves: pd.DataFrame, predictors: Iterable[Variable], board: Board) -
 
 
 def report_gaps(moves: pd.DataFrame) -> None:
-    """Say which times and last moves a model must do without, given everyone's moves."""
+    """Say which times and earlier moves a model must do without, given everyone's moves."""
     if LAST_MOVE in moves:
         lacking = (moves[LAST_MOVE] < 0) & (_stones(moves) > 0)
         if (often := lacking.groupby(_units(moves)).transform("mean") > _MOST_UNKNOWN).any():
@@ -102,6 +105,11 @@ def report_gaps(moves: pd.DataFrame) -> None:
                 "partly fitted. Are their moves whole games, in order?",
                 _who(moves[often]),
             )
+    if HABITS[0] in moves and (unordered := games_of(moves).isna()).any():
+        logger.warning(
+            "The order of games is unknown for participant %s, so their habits are not fitted.",
+            _who(moves[unordered]),
+        )
     if TIME_BIN in moves and (left_out := times_left_out(moves)):
         logger.warning("Left out %s. Their moves are kept.", left_out)
 
@@ -287,15 +295,19 @@ def last_moves(moves: pd.DataFrame) -> tuple[NDArray[np.uint64], NDArray[np.uint
 
 
 def _last_squares(moves: pd.DataFrame) -> list[np.ndarray]:
-    """The squares of `last_moves`, or -1, for a model that cannot do without them."""
-    found = last_moves(moves)
-    if (lacking := (found[1] == 0) & (_stones(moves).to_numpy() > 0)).mean() > _MOST_UNKNOWN:
+    """The squares of `last_moves`, or -1."""
+    return [
+        np.where(bit > 0, np.bitwise_count(bit - 1).astype(int), -1) for bit in last_moves(moves)
+    ]
+
+
+def _require_games(moves: pd.DataFrame) -> None:
+    if (lacking := (last_moves(moves)[1] == 0) & (_stones(moves) > 0)).mean() > _MOST_UNKNOWN:
         raise PlyfitError(
             f"the model attends to the last move, but {lacking.sum()} of {len(moves)} positions, "
             f"of participant {_who(moves[lacking])}, do not follow from the one before. It needs "
             "whole games, with their numbers or in the order of play"
         )
-    return [np.where(bit > 0, np.bitwise_count(bit - 1).astype(int), -1) for bit in found]
 
 
 DERIVED: dict[str, Callable[[pd.DataFrame], pd.Series | np.ndarray]] = {

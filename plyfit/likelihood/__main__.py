@@ -1,4 +1,4 @@
-"""`python -m plyfit.likelihood FOLDER` learns the shipped weights again, working in FOLDER."""
+"""`python -m plyfit.likelihood MODEL FOLDER` learns shipped weights again, working in FOLDER."""
 
 import logging
 import os
@@ -12,23 +12,21 @@ from plyfit.likelihood import network, shipped
 from plyfit.likelihood.learning import learn
 from plyfit.likelihood.learnt import LearntLikelihood
 from plyfit.likelihood.prior import Prior
-from plyfit.models.builtin import MAIN
+from plyfit.likelihood.recipe import Recipe
+from plyfit.models.builtin import BUILT_IN, MAIN
 from plyfit.models.priors import LOADINGS
 
 if __name__ == "__main__":
     logging.basicConfig(format="%(message)s")
     logging.getLogger("plyfit").setLevel(logging.INFO)
-    design, prior = shipped.design(), Prior.of(MAIN.parameters, MAIN.prior, LOADINGS)
-    weights = network.initial_weights(len(design.prior), np.random.default_rng(shipped.SEED))
+    name, folder, threads = sys.argv[1], Path(sys.argv[2]), os.cpu_count() or 1
+    rounds = shipped.ROUNDS[name]
     with progress_bar("Learning") as progress:
-        learn(
-            LearntLikelihood(weights, design.prior),
-            design,
-            prior,
-            shipped.ROUNDS,
-            good_enough=0,
-            seed=shipped.SEED,
-            folder=Path(sys.argv[1]),
-            threads=os.cpu_count() or 1,
-            progress=progress,
-        ).save(shipped.WEIGHTS)
+        if name == MAIN.name:
+            design, prior = shipped.design(), Prior.of(MAIN.parameters, MAIN.prior, LOADINGS)
+            rng = np.random.default_rng(shipped.SEED)
+            start = LearntLikelihood(network.initial_weights(len(design.prior), rng), design.prior)
+            learnt = learn(start, design, prior, rounds, 0, shipped.SEED, folder, threads, progress)
+        else:
+            learnt = Recipe.of(BUILT_IN[name], {}).learnt(rounds, 0, folder, threads, progress)
+    learnt.save(shipped.weights_of(name))

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from plyfit.games.board import Board, squares_of
 from plyfit.likelihood.simulations import SimulationDesign
-from plyfit.models.attention import pulls
+from plyfit.models.attention import FOCUS, pulls
 from plyfit.models.heuristic import centrality, feature_set
 from plyfit.models.positions import LAST_MOVE, OWN_LAST_MOVE, Positions
 from plyfit.models.search import TreeSearch
@@ -80,6 +80,8 @@ def model_inputs(positions: Positions, design: SimulationDesign) -> Singles:
         if name in model.columns:
             last = np.asarray(positions.predictor(name), int)
             columns += [each[last] for each in pulls(board).values()]
+    if FOCUS in {*model.names, *model.fixed}:
+        columns += _recent_lines(positions, board)
     if isinstance(model.planner, TreeSearch):
         columns += list(feature_set(board, model.planner.groups).changes(positions) / 2)
     if model.rules or not isinstance(model.planner, TreeSearch):
@@ -87,6 +89,18 @@ def model_inputs(positions: Positions, design: SimulationDesign) -> Singles:
     return (np.stack(np.broadcast_arrays(*columns)) * positions.legal_moves(board)).T.astype(
         np.float32
     )
+
+
+def _recent_lines(positions: Positions, board: Board) -> list[Any]:
+    """How many open lines each square shares with each last move, by the stones that they lack."""
+    on_line, columns = incidence(board), []
+    own, other = (on_line @ _bits(each, board) for each in positions.by_turn())
+    for name, stones, rivals in ((LAST_MOVE, other, own), (OWN_LAST_MOVE, own, other)):
+        last = np.asarray(positions.predictor(name), int)
+        is_open = on_line[:, last] * (last >= 0) * (rivals == 0)
+        columns += [(is_open * (stones == board.k - lack)).T @ on_line for lack in (1, 2, 3)]
+        columns.append(np.broadcast_to(last[:, None] >= 0, columns[-1].shape))
+    return columns
 
 
 def _signature(positions: Positions, design: SimulationDesign) -> list[Any]:

@@ -1,10 +1,10 @@
-"""Which likelihood a model gets: the shipped one, or one of its own that starts from it."""
+"""Which likelihood a model gets: a shipped one, or one of its own that starts from `main`'s."""
 
 import fcntl
 import logging
 import math
 import shutil
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
@@ -21,7 +21,7 @@ from plyfit.likelihood.learning import LearningRound, learn
 from plyfit.likelihood.learnt import LearntLikelihood
 from plyfit.likelihood.prior import Prior
 from plyfit.likelihood.simulations import SimulationDesign, played_positions, search_alone
-from plyfit.models.builtin import MAIN
+from plyfit.models.builtin import FOCUS_AND_HABIT, MAIN
 from plyfit.models.habit import HABIT_RATE
 from plyfit.models.model import Model
 from plyfit.models.parameters import PARAMETERS, Parameter, Range
@@ -70,21 +70,21 @@ class Recipe:
         return cls(search, model.has_times, effort)
 
     @cached_property
-    def is_shipped(self) -> bool:
-        """Whether the shipped network has learnt all that is asked."""
-        model, region = self.model, shipped.design().model
-        asked = {name: (value, value) for name, value in model.fixed.items()}
-        asked |= {each.name: each.bounds for each in model.parameters}
-        return (
-            (model.board, model.planner, self.has_times) == (MAIN.board, MAIN.planner, False)
-            and asked.keys() == set(MAIN.names)
-            and all(
-                low <= asked[each.name][0] and asked[each.name][1] <= high
-                for each in region.parameters
-                for low, high in [each.bounds]
-                if each.name != "lapse_rate"
-            )
-        )
+    def shipped(self) -> LearntLikelihood | None:
+        """The shipped network that has learnt all that is asked, if one has."""
+        asked = _ranges(self.model)
+        for learnt in (shipped.design().model, Recipe.of(FOCUS_AND_HABIT, {}).model):
+            region = _ranges(learnt)
+            if (
+                (self.model.board, self.model.planner) == (learnt.board, learnt.planner)
+                and not self.has_times
+                and asked.keys() == region.keys()
+                and all(
+                    region[n][0] <= low and high <= region[n][1] for n, (low, high) in asked.items()
+                )
+            ):
+                return shipped_likelihood(learnt.name)
+        return None
 
     @cached_property
     def key(self) -> str:
@@ -94,12 +94,12 @@ class Recipe:
         return digest(model.fingerprint(), spans, self.has_times, self.effort, start, FIT_VERSION)
 
     def likelihood(self, folder: str | Path | None = None, threads: int = 1) -> LearntLikelihood:
-        """The shipped one, or the one in `folder`, which is learnt if it is not there yet.
+        """A shipped one, or the one in `folder`, which is learnt if it is not there yet.
 
         The folder is by default the user's cache.
         """
-        if self.is_shipped:
-            return shipped_likelihood()
+        if self.shipped:
+            return self.shipped
         path = Path(folder or user_cache_path("plyfit"), "likelihoods", f"{self.key}.npz")
         if not path.exists():
             title = f"Learning the likelihood of {self.model.name}"
@@ -113,27 +113,38 @@ class Recipe:
 
     def learn(self, path: Path, threads: int = 1, progress: Progress | None = None) -> None:
         """Store the likelihood at `path`. Until then, a folder beside it holds the work so far."""
-        model, work = self.model, path.with_suffix(".learning")
-        loadings = loadings_under(model.prior)
-        searched = [each for each in model.parameters if each.name != "lapse_rate"]
-        design = SimulationDesign(model, Prior.of(searched, model.prior, loadings))
-        prior = Prior.of(model.parameters, model.prior, loadings)
+        work = path.with_suffix(".learning")
         rounds = [_FIRST_ROUND.times(self.effort * 2**number) for number in range(_ROUNDS)]
-        start, seed = self._start(design), shipped.SEED + 1
-        good_enough = GOOD_ENOUGH / math.sqrt(self.effort)
-        learnt = learn(start, design, prior, rounds, good_enough, seed, work, threads, progress)
+        learnt = self.learnt(rounds, GOOD_ENOUGH / math.sqrt(self.effort), work, threads, progress)
         if learnt.kl > LARGEST_KL:
             log.warning(
                 "The likelihood of model %s is %.3f nats a move from the engine, which is rough. "
                 "Raise fit.learning_effort.",
-                model.name,
+                self.model.name,
                 learnt.kl,
             )
         learnt.save(path)
         shutil.rmtree(work, ignore_errors=True)
 
+    def learnt(
+        self,
+        rounds: Sequence[LearningRound],
+        good_enough: float,
+        folder: Path,
+        threads: int = 1,
+        progress: Progress | None = None,
+    ) -> LearntLikelihood:
+        """As `plyfit.likelihood.learning.learn`, from `main`'s weights."""
+        model = self.model
+        loadings = loadings_under(model.prior)
+        searched = [each for each in model.parameters if each.name != "lapse_rate"]
+        design = SimulationDesign(model, Prior.of(searched, model.prior, loadings))
+        prior = Prior.of(model.parameters, model.prior, loadings)
+        start, seed = self._start(design), shipped.SEED + 1
+        return learn(start, design, prior, rounds, good_enough, seed, folder, threads, progress)
+
     def _start(self, design: SimulationDesign) -> LearntLikelihood:
-        """The shipped network, with room for this model's inputs, parameters and times."""
+        """`main`'s network, with room for this model's inputs, parameters and times."""
         old, new, weights = (
             shipped_likelihood().region,
             design.prior,
@@ -170,8 +181,15 @@ def is_too_slow(model: Model) -> bool:
 
 
 @cache
-def shipped_likelihood() -> LearntLikelihood:
-    return LearntLikelihood.load(shipped.WEIGHTS)
+def shipped_likelihood(name: str = MAIN.name) -> LearntLikelihood:
+    return LearntLikelihood.load(shipped.weights_of(name))
+
+
+def _ranges(model: Model) -> dict[str, Range]:
+    """The values that each parameter of the search can take."""
+    ranges = {name: (value, value) for name, value in model.fixed.items()}
+    ranges |= {each.name: each.bounds for each in model.parameters}
+    return {name: ends for name, ends in ranges.items() if name != "lapse_rate"}
 
 
 def _widened(parameter: Parameter, *values: float) -> Parameter:

@@ -1,4 +1,4 @@
-"""What the shipped network has learnt, and how: `main` on 9x4, with its lesions."""
+"""What the shipped networks have learnt, and how: `main` and its lesions, and `focus_and_habit`."""
 
 from dataclasses import replace
 from functools import cache
@@ -7,19 +7,22 @@ from pathlib import Path
 from plyfit.likelihood.learning import LearningRound
 from plyfit.likelihood.prior import Prior
 from plyfit.likelihood.simulations import SimulationDesign
-from plyfit.models.builtin import BUILT_IN, MAIN
+from plyfit.models.builtin import BUILT_IN, FOCUS_AND_HABIT, MAIN
 from plyfit.models.parameters import Range, Scale
 from plyfit.models.search import NO_PRUNING
 
-WEIGHTS = Path(__file__).with_name("main.npz")
 SEED = 2023
-ROUNDS = (
-    LearningRound(blocks=112, steps=5000, rate=0.01, checks=200),
-    LearningRound(blocks=448, steps=30_000, rate=0.005, checks=2000),
-)
+ROUNDS = {
+    MAIN.name: (
+        LearningRound(blocks=112, steps=5000, rate=0.01, checks=200),
+        LearningRound(blocks=448, steps=30_000, rate=0.005, checks=2000),
+    ),
+    FOCUS_AND_HABIT.name: (LearningRound(blocks=288, steps=18_000, rate=0.003, checks=2000),),
+}
+"""The second starts from the first's weights, and learns its model's own bounds and prior."""
 
-# For each parameter: its scale, the region, and where most simulations lie. These are apart from
-# the prior of fits, so that a change to that leaves the weights as they are.
+# For each parameter of main: its scale, the region, and where most simulations lie. These are apart
+# from the prior of fits, so that a change to that leaves the weights as they are.
 _DESIGN: dict[str, tuple[Scale, Range, Range]] = {
     "pruning_threshold": ("log", (0.05, NO_PRUNING), (0.5, 18)),
     "stopping_prob": ("log", (0.0001, 1), (0.0005, 0.2)),
@@ -45,8 +48,13 @@ _LESIONS = (
 )
 
 
+def weights_of(name: str) -> Path:
+    return Path(__file__).with_name(f"{name}.npz")
+
+
 @cache
 def design() -> SimulationDesign:
+    """That of `main`."""
     parameters = [
         replace(each, scale=_DESIGN[each.name][0], bounds=_DESIGN[each.name][1])
         for each in MAIN.parameters

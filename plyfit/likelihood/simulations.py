@@ -58,7 +58,7 @@ class SimulationDesign:
 
 
 def search_alone(model: Model, free: Iterable[str]) -> Model:
-    """The model without its formulas, habits and times, with these parameters free even if fixed."""
+    """The model without formulas, habits or times, with these parameters free even if fixed."""
     if isinstance(model.planner, TreeSearch):
         model = model.with_effects(()).without(HABIT_RATE, *TIME_PRIOR)
     return model.adding(*(PARAMETERS[n] for n in (*free, "lapse_rate") if n in model.fixed))

@@ -1,4 +1,5 @@
-"""Attention to the last two moves: a move near them looks better, however far it is searched."""
+"""Attention to the last two moves. A move near them looks better, however far it is searched, and
+the features that they are part of are overlooked less often."""
 
 from collections.abc import Collection, Mapping
 from functools import lru_cache
@@ -11,23 +12,34 @@ from plyfit.games.board import Board, squares_of
 from plyfit.models.policy import Floats
 from plyfit.models.positions import LAST_MOVE, OWN_LAST_MOVE, Positions
 
-ATTENDS_TO = {"near_last_move": LAST_MOVE, "in_line_with_own_move": OWN_LAST_MOVE}
-"""Each parameter, and the column that it needs."""
+FOCUS = "last_move_focus"
+_BONUSES = {"near_last_move": LAST_MOVE, "in_line_with_own_move": OWN_LAST_MOVE}
+"""Each parameter that adds to a move's gain, and the column that it needs."""
 
 
 def attended(names: Collection[str]) -> list[Variable]:
     """The predictors that these parameters need."""
-    return [Variable(column) for name, column in ATTENDS_TO.items() if name in names]
+    return [Variable(each) for name, each in _BONUSES.items() if name in names or FOCUS in names]
 
 
-def attention(values: Mapping[str, Any], positions: Positions, board: Board) -> Floats:
-    """What it adds to each move's gain: positions × squares. Nothing, without their games."""
-    added = np.zeros((len(positions), board.squares))
-    for name, column in ATTENDS_TO.items():
-        if name in values and (squares := positions.predictor(column)) is not None:
-            pull = pulls(board)[column][squares.astype(int)]
-            added += np.reshape(values[name], (-1, 1)) * pull
-    return added
+def attention(values: Mapping[str, Any], positions: Positions, board: Board) -> dict[str, Any]:
+    """The engine's fields for each position. Without their games, there are none."""
+    fields: dict[str, Any] = {}
+    if positions.predictors is None:
+        return fields
+    last = {
+        each.column: np.asarray(positions.predictor(each.column), int) for each in attended(values)
+    }
+    if bonuses := [
+        np.reshape(values[name], (-1, 1)) * pulls(board)[column][last[column]]
+        for name, column in _BONUSES.items()
+        if name in values
+    ]:
+        fields["root_bonus"] = sum(bonuses)
+    if FOCUS in values:
+        fields["focus"] = np.full(len(positions), np.sqrt(values[FOCUS]))
+        fields["last_move"], fields["own_last_move"] = last[LAST_MOVE], last[OWN_LAST_MOVE]
+    return fields
 
 
 @lru_cache(maxsize=8)

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from plyfit.games.board import DIRECTIONS, FOUR_IN_A_ROW
-from plyfit.models.features import LINE_GROUPS, PHANTOMS, TRIANGLES, FeatureGroup, Template
+from plyfit.models.features import LINE_GROUPS, PHANTOMS, TRIANGLES, lone_stones
 from plyfit.models.formulas import STONES, Effect
 from plyfit.models.model import Model
 from plyfit.models.parameters import CORNERS, PARAMETERS, weight
@@ -118,17 +118,20 @@ _KUPERWAJS_PHANTOM = _variant(
 )
 
 
+_ONES = lone_stones(FOUR_IN_A_ROW.k)
+_W_ONE = weight("w_one", "Worth of a single stone on an open line", 0.1, (0, 0.3))
+
+
 def _local_attention() -> Model:
     """Its parts and the priors of its new parameters come from the learning experiment alone."""
-    ones = FeatureGroup("one", "w_one", tuple(map(Template, ("1000", "0100", "0010", "0001"))))
     fading = replace(Effect.on(PARAMETERS["center_weight"], (STONES,)), spread=9.0)
     model = _variant(
         "local_attention",
         "fixed_branching, with attention near the last moves, and open lines worth a little",
         remove="pruning_threshold",
         add="branching near_last_move in_line_with_own_move",
-        groups=(*LINE_GROUPS, ones),
-    ).adding(weight("w_one", "Worth of a single stone on an open line", 0.1, (0, 0.3)))
+        groups=(*LINE_GROUPS, _ONES),
+    ).adding(_W_ONE)
     model = model.with_effects([fading])
     prior = {
         "near_last_move": (-0.3, 2.7),
@@ -138,6 +141,21 @@ def _local_attention() -> Model:
     }
     return replace(model, prior={**model.prior, **prior})
 
+
+def _focus_and_habit() -> Model:
+    """Its parts and their priors come from the first 15 people of the learning experiment."""
+    model = _variant(
+        "focus_and_habit",
+        "Attends to the last moves and to its own lines, and repeats its openings",
+        add="last_move_focus near_last_move habit_rate",
+        fix={"branching": 8},
+        groups=(*LINE_GROUPS, _ONES),
+    ).adding(_W_ONE, replace(PARAMETERS["opponent_scale"], bounds=(0.05, 4), plausible=(0.35, 1)))
+    prior = {"near_last_move": (-0.3, 2), "w_one": (-0.15, 0.55), "opponent_scale": (0.22, 1.25)}
+    return replace(model, prior={**model.prior, **prior})
+
+
+FOCUS_AND_HABIT = _focus_and_habit()
 
 _MODELS = (
     MAIN,
@@ -229,6 +247,7 @@ _MODELS = (
     _KUPERWAJS_DEFENSIVE,
     _KUPERWAJS_PHANTOM,
     _local_attention(),
+    FOCUS_AND_HABIT,
 )
 
 BUILT_IN = {model.name: model for model in _MODELS}

@@ -135,6 +135,12 @@ def line_groups(k: int) -> tuple[FeatureGroup, ...]:
     return tuple(_templates(name, " ".join(cells)) for name, cells in found.items())
 
 
+def lone_stones(k: int) -> FeatureGroup:
+    """One stone on an open line of k. Where k is below 4, `line_groups` has those already."""
+    lines = ("0" * place + "1" + "0" * (k - 1 - place) for place in range(k if k > 3 else 0))
+    return _templates("one", " ".join(lines))
+
+
 _TRIANGLES: tuple[tuple[Offsets, Offsets], ...] = (
     (((0, 0), (1, -1), (1, 0)), ((-1, 0), (-1, 1), (1, -2), (1, 1), (2, -2), (2, 0))),
     (((0, 0), (1, 0), (1, 1)), ((-1, -1), (-1, 0), (1, -1), (1, 2), (2, 0), (2, 2))),

@@ -8,7 +8,7 @@ from plyfit.errors import PlyfitError, unknown
 from plyfit.formula import Variable
 from plyfit.games.board import Board
 from plyfit.models.attention import attended
-from plyfit.models.features import LINE_MEANINGS, line_groups
+from plyfit.models.features import LINE_MEANINGS, line_groups, lone_stones
 from plyfit.models.formulas import Effect, column_of, predictors_of
 from plyfit.models.habit import HABIT_RATE
 from plyfit.models.parameters import Parameter, Range
@@ -144,7 +144,8 @@ class Model:
         """The model on another board. Its lines, unless they were redefined, take that length."""
         if board.k == self.board.k or not isinstance(self.planner, TreeSearch):
             return replace(self, board=board)
-        pairs = zip(line_groups(self.board.k), line_groups(board.k), strict=True)
+        lines = ((*line_groups(k), lone_stones(k)) for k in (self.board.k, board.k))
+        pairs = zip(*lines, strict=True)
         moved = {(old.name, old.patterns): new.patterns for old, new in pairs}
         groups = tuple(
             replace(each, patterns=moved.get((each.name, each.patterns), each.patterns))

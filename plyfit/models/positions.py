@@ -15,7 +15,7 @@ CENTRED = "centred "
 
 LAST_MOVE, OWN_LAST_MOVE = "last move", "own last move"
 """The columns with the squares of the opponent's last move and of the mover's; -1 for none."""
-HABITS = tuple(f"habit {number}" for number in range(1, 9))
+HABITS = tuple(f"habit {number}" for number in range(1, 17))
 """Those with the squares that the mover last chose when they held these stones; -1 for none."""
 TIME_BIN, TIME_EDGES = "time bin", ("time edge 1", "time edge 2", "time edge 3")
 """Those that hold a response time, as plyfit.data.times makes them."""

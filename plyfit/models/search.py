@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from plyfit.engine.search import TIME_BINS, NativeSearch
 from plyfit.errors import PlyfitError
 from plyfit.games.board import Board
-from plyfit.models.attention import ATTENDS_TO, attention
+from plyfit.models.attention import attended, attention
 from plyfit.models.features import LINE_GROUPS, FeatureGroup
 from plyfit.models.formulas import Effect, values_at
 from plyfit.models.habit import HABIT_RATE, habit_shares
@@ -126,9 +126,8 @@ class SearchPolicy(Policy):
 
     def _search_of(self, positions: Positions) -> NativeSearch:
         """The search, with each position's own values from formulas, earlier moves and times."""
-        attends = not ATTENDS_TO.keys().isdisjoint(self.parameters)
         repeats, rules = HABIT_RATE in self.parameters, self.planner.rules
-        remembers = attends or repeats or (rules and rules.columns)
+        remembers = attended(self.parameters) or repeats or (rules and rules.columns)
         if not (self.planner.effects or remembers or self.planner.joint):
             return self._search
         varied = values_at(self.planner.effects, self.parameters, positions, self.board)
@@ -142,8 +141,7 @@ class SearchPolicy(Policy):
                 "opening_bonus": self._opening_bonus(values),
             }
             fields |= {name: each for name, each in tables.items() if each.ndim > 1}
-        if attends:
-            fields["root_bonus"] = attention(values, positions, self.board)
+        fields |= attention(values, positions, self.board)
         if repeats:
             fields["habits"] = self.habits(positions)
         if self.planner.joint:

@@ -25,6 +25,11 @@ _OWN = {name: title[0].lower() + title[1:] for name, title in MEASURES.items()} 
     "w_two_unconnected": "weight of an unconnected two",
     "w_three": "weight of a three",
     "w_four": "weight of a four",
+    "w_one": "weight of a single stone",
+    "last_move_focus": "focus on the last moves",
+    "near_last_move": "pull of the last move",
+    "opponent_scale": "opponent scale",
+    "habit_rate": "habit rate",
 }
 _in_force: ContextVar[Mapping[str, str]] = ContextVar("labels")
 

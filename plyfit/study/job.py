@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import pandas as pd
 from pydantic import PlainSerializer, PlainValidator
@@ -11,6 +11,9 @@ from pydantic import PlainSerializer, PlainValidator
 from plyfit.games.board import Board
 from plyfit.models.model import Model
 from plyfit.results.tables import read_table, without_empty_columns, write_table
+
+if TYPE_CHECKING:
+    from plyfit.likelihood import LearntLikelihood
 
 NamedBoard = Annotated[
     Board, PlainValidator(lambda name: Board.parse(str(name))), PlainSerializer(str)
@@ -70,3 +73,11 @@ class Job:
 
         model = find_model(name or self.wildcards["model"], self.board, self.models_file)
         return model.with_spreads(self.spreads)
+
+    def likelihood(self) -> "LearntLikelihood | None":
+        """That of the wildcard `model`: the input `likelihoods`, or else a shipped one."""
+        from plyfit.likelihood import LearntLikelihood
+        from plyfit.likelihood.recipe import Recipe
+
+        own = next(map(LearntLikelihood.load, self.inputs("likelihoods")), None)
+        return own or Recipe.of(self.model(), {}).shipped

@@ -136,13 +136,13 @@ class Study:
         return [Path("results/fits", model, f"{task.stem(weights)}.parquet") for task in tasks]
 
     def _weights(self, model: str) -> str:
-        """Names the shipped likelihood, or the recipe of one whose weights only a job can know."""
+        """Names a shipped likelihood, or the recipe of one whose weights only a job can know."""
         recipe = self._recipes[model]
-        return recipe.likelihood().digest if recipe.is_shipped else recipe.key
+        return recipe.shipped.digest if recipe.shipped else recipe.key
 
     def learnt_files(self, *models: str) -> list[str]:
-        """The likelihood of each of these models that the shipped one does not cover."""
-        own = (name for name in models if not self._recipes[name].is_shipped)
+        """The likelihood of each of these models that no shipped one covers."""
+        own = (name for name in models if not self._recipes[name].shipped)
         return [f"results/likelihoods/{name}.{self._recipes[name].key}.npz" for name in own]
 
     def likelihood_files(self, *models: str) -> list[str]:

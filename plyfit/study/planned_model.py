@@ -30,6 +30,6 @@ class PlannedModel:
         return model
 
     def likelihood(self, job: Job) -> LearntLikelihood | None:
-        """The model's own among the job's `likelihoods`. It has none if the shipped one serves."""
+        """The model's own among the job's `likelihoods`. It has none if a shipped one serves."""
         own = (path for path in job.inputs("likelihoods") if path.name.split(".")[0] == self.name)
         return next(map(LearntLikelihood.load, own), None)

@@ -38,14 +38,14 @@ def mean_kl(learnt, model, positions, samples=200, **settings):
 
 
 def test_the_weights_are_small_and_record_their_error(shipped):
-    assert design.WEIGHTS.stat().st_size < 5e6
+    assert design.weights_of("main").stat().st_size < 5e6
     assert 0 < shipped.kl_se < shipped.kl < 0.02
     assert shipped.region == design.design().prior
 
 
-def test_it_covers_main_and_its_lesions_and_no_other_built_in_model():
-    covered = [name for name, model in BUILT_IN.items() if FitSettings().recipe(model).is_shipped]
-    assert sorted(covered) == sorted(["main", *LESIONS])
+def test_they_cover_their_own_models_and_no_other_built_in_one():
+    covered = [name for name, model in BUILT_IN.items() if FitSettings().recipe(model).shipped]
+    assert sorted(covered) == sorted(["main", *LESIONS, "focus_and_habit"])
 
 
 @pytest.mark.parametrize(
@@ -59,11 +59,14 @@ def test_it_covers_main_and_its_lesions_and_no_other_built_in_model():
         (declared(freeze={"w_three": 500}), {}, False),
         (declared(parameters={"center_weight": {"bounds": (-50, 50)}}), {}, False),
         (declared(response_times=True), {}, False),
+        (get_model("focus_and_habit"), {"frozen": {"habit_rate": 0, "stopping_prob": 1}}, True),
+        (get_model("focus_and_habit"), {"bounds": {"stopping_prob": (0.0001, 1)}}, False),
+        (get_model("focus_and_habit").fixing(branching=4), {}, False),
         (get_model("main", Board.parse("7x6-gravity")), {}, False),
     ],
 )
 def test_what_lies_outside_its_region_gets_a_likelihood_of_its_own(model, settings, is_shipped):
-    assert FitSettings(**settings).recipe(model).is_shipped == is_shipped
+    assert bool(FitSettings(**settings).recipe(model).shipped) == is_shipped
 
 
 def test_it_is_close_to_the_engine_on_real_positions(shipped, reference_dir):

@@ -12,6 +12,7 @@ from plyfit.models.builtin import BUILT_IN
 from plyfit.models.declaration import Declaration
 from plyfit.models.features import LINE_GROUPS, PHANTOMS, TRIANGLES
 from plyfit.models.heuristic import feature_set
+from plyfit.models.positions import HABITS
 
 EMPTY = Positions.from_bitboards(0, 0)
 
@@ -39,7 +40,9 @@ def test_every_parameter_changes_the_play(random_positions, name):
     positions = Positions.from_bitboards(
         *(np.append(np.zeros(10, np.uint64), side) for side in (positions.black, positions.white))
     )
-    last_moves = dict.fromkeys(["last move", "own last move"], np.full(len(positions), 10.0))
+    last_moves = dict.fromkeys(
+        ["last move", "own last move", *HABITS], np.full(len(positions), 10.0)
+    )
     positions = replace(positions, predictors=last_moves)
     usual = model.start | ({"stopping_prob": 0.1} if "stopping_prob" in model.names else {})
 

@@ -6,6 +6,7 @@ import pytest
 
 from plyfit.data import with_predictors
 from plyfit.data.populations import as_populations
+from plyfit.data.predictors import report_gaps
 from plyfit.fitting import FitSettings, move_likelihood, score_moves
 from plyfit.measures.regressors import given_move
 from plyfit.models import Positions, get_model
@@ -67,12 +68,19 @@ def test_no_one_in_a_population_has_another_s_habits():
     assert not any(remembered(as_populations(moves)))
 
 
+def test_games_in_an_unknown_order_are_named(caplog):
+    moves = moves_of(GAMES).drop(columns="game")[::-1]
+    report_gaps(with_predictors(moves, MODEL))
+    assert "order of games is unknown for participant 'a', 'b'" in caplog.text
+    assert not any(remembered(moves))
+
+
 def test_the_engine_repeats_each_remembered_move_by_its_share():
     position = Positions.of(with_predictors(moves_of(GAMES), MODEL))[12:13]
     values = MODEL.start | {"habit_rate": 0.8, "lapse_rate": 0, "center_weight": -10}
     played = MODEL.policy(values).simulate(position, 5000, 1)
-    assert played.counts[0, [13, 14]] / 5000 == pytest.approx(0.2, abs=0.02)
-    assert played.iterations[0] == pytest.approx(0.4, abs=0.02)
+    assert played.counts[0, [13, 14]] / 5000 == pytest.approx(0.8 / 6, abs=0.02)
+    assert played.iterations[0] == pytest.approx(0.6, abs=0.02)
 
 
 def test_a_move_of_habit_has_no_search_behind_it():
@@ -80,7 +88,7 @@ def test_a_move_of_habit_has_no_search_behind_it():
     values = MODEL.start | {"habit_rate": 0.5, "lapse_rate": 0.36, "center_weight": 10}
     found = given_move(MODEL.policy(values), position, 0, 50, 1)
     assert found["iterations_given_move"] == 0
-    assert found["lapse_given_move"] == pytest.approx(0.01 / (0.01 + 0.64 * 0.25))
+    assert found["lapse_given_move"] == pytest.approx(0.01 / (0.01 + 0.64 * 0.5 / 4))
 
 
 @pytest.mark.parametrize("formulas", [[], ["habit_rate ~ stones"]])
@@ -90,7 +98,7 @@ def test_the_shipped_likelihood_takes_habits_exactly(formulas):
     values = model.start | {"habit_rate": 0.7, "lapse_rate": 0.1}
     values |= {each.name: 0.05 for each in model.effects}
     learnt, likelihood = FitSettings().recipe(model).likelihood(), move_likelihood(moves, model)
-    assert FitSettings().recipe(model).is_shipped
+    assert FitSettings().recipe(model).shipped
 
     found, has_habit = np.exp(likelihood.log_probabilities(values)[0]), likelihood.repeated > 0
     engine = score_moves(moves[has_habit], model, values, repeats=3000)["nll"]

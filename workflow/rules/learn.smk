@@ -1,4 +1,4 @@
-# A model → its learnt likelihood, unless the shipped one covers it. It sees no one's moves.
+# A model → its learnt likelihood, unless a shipped one covers it. It sees no one's moves.
 
 
 rule learn:

@@ -1,8 +1,6 @@
 from typing import Any
 
 from plyfit.analysis import predict_moves, prediction_scores, summary_statistics, tree_statistics
-from plyfit.likelihood import LearntLikelihood
-from plyfit.likelihood.recipe import shipped_likelihood
 from plyfit.measures.predictions import TRUST
 from plyfit.results.fits import fold_means
 from plyfit.results.measures import FITTED
@@ -15,7 +13,6 @@ def main(job: Job, settings: StatisticsSettings) -> None:
     model = job.model()
     every, moves = in_order(job.read("fits")), in_order(job.read("moves"))
     fits = every[[*KEY, "fold", *model.names]]
-    learnt = next(map(LearntLikelihood.load, job.inputs("likelihoods")), shipped_likelihood())
     shared: dict[str, Any] = {"model": model, "seed": job.seed, "threads": job.threads}
     trees = tree_statistics(
         fits,
@@ -27,7 +24,7 @@ def main(job: Job, settings: StatisticsSettings) -> None:
     predictions = predict_moves(
         moves[moves["experiment"].isin(settings.predict)] if settings.predict else moves,
         every.reindex(columns=[*fits, *TRUST]),
-        likelihood=learnt,
+        likelihood=job.likelihood(),
         samples=settings.samples,
         early_stop=settings.early_stop,
         **shared,

@@ -1,7 +1,5 @@
 from plyfit.data.bids import bids_events
 from plyfit.io.storage import write_file
-from plyfit.likelihood import LearntLikelihood
-from plyfit.likelihood.recipe import shipped_likelihood
 from plyfit.measures.predictions import TRUST
 from plyfit.measures.regressors import move_regressors
 from plyfit.results.tables import FOLD, in_order
@@ -15,9 +13,7 @@ def main(job: Job, settings: StatisticsSettings) -> None:
         moves[moves["experiment"].isin(settings.predict)] if settings.predict else moves,
         in_order(job.read("fits")).reindex(columns=[*FOLD, *model.names, *TRUST]),
         model=model,
-        likelihood=next(
-            map(LearntLikelihood.load, job.inputs("likelihoods")), shipped_likelihood()
-        ),
+        likelihood=job.likelihood(),
         samples=settings.samples,
         seed=job.seed,
         threads=job.threads,
