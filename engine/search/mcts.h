@@ -36,26 +36,31 @@ PF_INLINE int result_of_move(const pf_searcher *searcher, const pf_position *pos
 }
 
 PF_INLINE int32_t rank_legal_moves(mcts_tree *tree, const pf_position *position, uint64_t key,
-                                   int32_t *ranks) {
-    uint64_t legal = pf_legal_moves(&tree->searcher->layout->grid, pf_occupied(position));
+                                   int32_t *ranks, build built) {
+    uint64_t legal = legal_moves(tree->searcher, position, built);
     tree->choice.work++;
-    return rank_moves(tree->searcher, position, 0, key, legal, ranks,
-                      for_any_board(tree->searcher));
+    return rank_moves(tree->searcher, position, 0, key, legal, ranks, built);
 }
 
-static int roll_out(mcts_tree *tree, mcts_node *node) {
+PF_INLINE int play_out(mcts_tree *tree, mcts_node *node, build built) {
     const pf_position *position = mcts_position(node);
     uint64_t stream = pf_derive(node->key, PF_DRAW_ROLLOUT);
     _Alignas(64) int32_t ranks[PF_MAX_SQUARES];
     for (int side = node->side;; side = !side) {
-        int move = square_of(rank_legal_moves(tree, position, pf_next(&stream), ranks));
+        int move = square_of(rank_legal_moves(tree, position, pf_next(&stream), ranks, built));
         int result = result_of_move(tree->searcher, position, side, move);
         if (result != UNFINISHED)
             return result;
-        play(tree->searcher, position, side, move, tree->scratch[side],
-             for_any_board(tree->searcher));
+        play(tree->searcher, position, side, move, tree->scratch[side], built);
         position = tree->scratch[side];
     }
+}
+
+static int roll_out(mcts_tree *tree, mcts_node *node) {
+    build built = for_any_board(tree->searcher);
+    if (tree->searcher->plain && built.span == SPAN_OF(36))
+        return play_out(tree, node, (build){SPAN_OF(36), PF_MAX_SQUARES, .plain = true});
+    return play_out(tree, node, built);
 }
 
 /* What a result is worth to `side`. The published fits count black's wins only. */
@@ -111,7 +116,8 @@ static void mcts_iteration(mcts_tree *tree, mcts_node *node) {
     if (result == UNFINISHED) {
         const pf_position *position = mcts_position(node);
         result = roll_out(tree, node);
-        node->best_unvisited = rank_legal_moves(tree, position, node->key, node->ranks);
+        node->best_unvisited =
+            rank_legal_moves(tree, position, node->key, node->ranks, for_any_board(tree->searcher));
         tree->choice.children +=
             pf_count(pf_legal_moves(&tree->searcher->layout->grid, pf_occupied(position)));
     }
@@ -148,6 +154,9 @@ static pf_choice search_mcts(pf_searcher *searcher, uint64_t key, int target) {
     mcts_node *root = (mcts_node *)tree.free_space;
     *root = (mcts_node){.key = pf_derive(key, PF_DRAW_TREE), .result = UNFINISHED};
     start_search(searcher, key, mcts_position(root), built);
+    /* As published, black's scores are never below 0, so black tries only its first move. */
+    if (target != PF_ANY_MOVE && searcher->model->planner == PF_MCTS && searcher->black_searches)
+        budget = 1;
     do
         mcts_iteration(&tree, root);
     while (root->visits < budget && !pf_searcher_halted(searcher) &&
