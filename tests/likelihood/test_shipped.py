@@ -9,7 +9,7 @@ import pytest
 from scipy.special import expit, logit
 
 from plyfit.analysis import predict_moves
-from plyfit.data import read_moves, suited_to
+from plyfit.data import read_moves, suited_to, with_predictors
 from plyfit.errors import PlyfitError
 from plyfit.fitting import FitSettings, move_likelihood
 from plyfit.games.board import Board
@@ -72,6 +72,13 @@ def test_what_lies_outside_its_region_gets_a_likelihood_of_its_own(model, settin
 def test_it_is_close_to_the_engine_on_real_positions(shipped, reference_dir):
     real = read_moves(reference_dir / "data" / "data_hvh.txt").sample(300, random_state=0)
     assert mean_kl(shipped, MAIN, Positions.of(real)) < 0.02
+
+
+def test_the_second_network_is_close_to_the_engine_on_real_games(reference_dir):
+    model = get_model("focus_and_habit").without("habit_rate")
+    real = with_predictors(read_moves(reference_dir / "data" / "data_hvh.txt"), model)
+    learnt, some = FitSettings().recipe(model).shipped, real.sample(300, random_state=0)
+    assert mean_kl(learnt, model, Positions.of(some)) < 0.025
 
 
 @pytest.mark.parametrize("name", LESIONS)

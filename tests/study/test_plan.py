@@ -175,3 +175,26 @@ def test_a_game_that_is_left_out_is_still_the_last_game_of_the_next(lab):
     study = lab.plan()
     kept = load_dataset(study.config.data, predictors=study.inputs.predictors).moves
     assert kept.groupby("game")["after_loss"].first().to_dict() == {2: 1, 3: 0, 4: 0}
+
+
+def test_a_new_study_fits_the_better_model_with_nothing_to_learn(demo):
+    demo.save(demo.moves_of(["ann", "bob"]))
+    study = demo.plan()
+    assert list(study.models) == ["main", "focus_and_habit", "no_tree"]
+    assert not study.learnt_files(*study.models)
+    assert not re.search("last move|habits", " ".join(study.notices()))
+
+
+def test_moves_that_are_no_games_get_a_notice_and_do_not_stop_a_new_study(demo):
+    demo.save(demo.moves_of(["ann"]).drop(columns="game").sample(frac=1, random_state=1))
+    said = " ".join(demo.plan().notices())
+    assert "last move is often unknown for participant 'ann'" in said
+    assert "their habits are not fitted" in said
+
+
+@pytest.mark.parametrize(
+    ("models", "threads"), [(["main", "triangle"], 8), (["triangle", "mcts", "no_noise"], 2)]
+)
+def test_several_likelihoods_are_learnt_side_by_side(lab, models, threads):
+    lab.configure(models=models)
+    assert lab.plan().learning_threads == threads

@@ -230,3 +230,14 @@ def test_only_a_damaged_posterior_or_a_newcomers_is_made(lab):
     after = pd.read_parquet(own)
     pd.testing.assert_frame_equal(after[: len(before)], before)
     assert not lab.run(own).jobs
+
+
+@pytest.mark.slow
+def test_the_better_model_goes_through_the_whole_workflow(lab):
+    posterior = {"effort": 0.05, "draws": 200}
+    lab.configure(models=["focus_and_habit"], posterior=posterior)
+    lab.run("all", "share", "regressors")
+    people = pd.read_csv("results/participants.csv")
+    assert people[["habit_rate_low", "last_move_focus", "foresight"]].notna().all(axis=None)
+    assert not list(lab.clutter())
+    assert "habit 1" not in Path("results/share/moves.csv").read_text()
