@@ -78,7 +78,7 @@ def model_inputs(positions: Positions, design: SimulationDesign) -> Singles:
     columns = [each[None] for each in (down, across, down * across, abs(down), abs(across))]
     for name in (LAST_MOVE, OWN_LAST_MOVE):
         if name in model.columns:
-            last = np.asarray(positions.predictor(name), int)
+            last = positions.remembered(name)
             columns += [each[last] for each in pulls(board).values()]
     if FOCUS in {*model.names, *model.fixed}:
         columns += _recent_lines(positions, board)
@@ -96,7 +96,7 @@ def _recent_lines(positions: Positions, board: Board) -> list[Any]:
     on_line, columns = incidence(board), []
     own, other = (on_line @ _bits(each, board) for each in positions.by_turn())
     for name, stones, rivals in ((LAST_MOVE, other, own), (OWN_LAST_MOVE, own, other)):
-        last = np.asarray(positions.predictor(name), int)
+        last = positions.remembered(name)
         is_open = on_line[:, last] * (last >= 0) * (rivals == 0)
         columns += [(is_open * (stones == board.k - lack)).T @ on_line for lack in (1, 2, 3)]
         columns.append(np.broadcast_to(last[:, None] >= 0, columns[-1].shape))

@@ -12,7 +12,7 @@ from plyfit.models.habit import HABIT_RATE
 from plyfit.models.model import Model
 from plyfit.models.parameters import PARAMETERS
 from plyfit.models.policy import Floats, Policy
-from plyfit.models.positions import LAST_MOVE, OWN_LAST_MOVE, Positions
+from plyfit.models.positions import HABITS, LAST_MOVE, OWN_LAST_MOVE, Positions
 from plyfit.models.search import TreeSearch
 from plyfit.models.times import TIME_PRIOR
 from plyfit.seeds import derive_seed
@@ -109,6 +109,7 @@ def played_positions(design: SimulationDesign, count: int, rng: np.random.Genera
 
 def _positions(black: Any, white: Any, last_moves: Any) -> Positions:
     predictors = dict(zip((LAST_MOVE, OWN_LAST_MOVE), last_moves.T.astype(float), strict=True))
+    predictors |= dict.fromkeys(HABITS, np.full(len(black), -1.0))
     return replace(Positions.from_bitboards(black, white), predictors=predictors)
 
 

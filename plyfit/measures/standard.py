@@ -55,7 +55,8 @@ def make_positions(board: Board, candidates: int = 16_000) -> pd.DataFrame:
     model, rng = MAIN.on(board), np.random.default_rng(0)
     prior = Prior.of(model.parameters, model.prior, LOADINGS)
     played = played_positions(SimulationDesign(model, prior), candidates, rng)
-    table = pd.DataFrame({"black": played.black, "white": played.white, **played.predictors})  # type: ignore[dict-item]
+    last = {name: played.remembered(name) for name in (LAST_MOVE, OWN_LAST_MOVE)}
+    table = pd.DataFrame({"black": played.black, "white": played.white, **last})
     solver = Solver(board, table_mb=32, max_nodes=_MAX_NODES)
     table = _solved(table.drop_duplicates(["black", "white"]), solver)
     people = pd.DataFrame(prior.named(rng.standard_normal((_PEOPLE, len(prior)))))

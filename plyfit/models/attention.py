@@ -23,13 +23,9 @@ def attended(names: Collection[str]) -> list[Variable]:
 
 
 def attention(values: Mapping[str, Any], positions: Positions, board: Board) -> dict[str, Any]:
-    """The engine's fields for each position. Without their games, there are none."""
+    """The engine's fields for each position. Without their games, these change nothing."""
     fields: dict[str, Any] = {}
-    if positions.predictors is None:
-        return fields
-    last = {
-        each.column: np.asarray(positions.predictor(each.column), int) for each in attended(values)
-    }
+    last = {each.column: positions.remembered(each.column) for each in attended(values)}
     if bonuses := [
         np.reshape(values[name], (-1, 1)) * pulls(board)[column][last[column]]
         for name, column in _BONUSES.items()

@@ -18,7 +18,6 @@ def habit_shares(positions: Positions, board: Board) -> Floats:
     """
     counts = np.zeros((len(positions), board.squares + 1))
     for column in HABITS:
-        if (squares := positions.predictor(column)) is not None:
-            counts[np.arange(len(positions)), squares.astype(int)] += 1
+        counts[np.arange(len(positions)), positions.remembered(column)] += 1
     counts = counts[:, :-1] * positions.legal_moves(board)
     return counts / (counts.sum(axis=1, keepdims=True) + _HALF_FORMED)

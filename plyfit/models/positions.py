@@ -80,6 +80,11 @@ class Positions:
             )
         return None if self.predictors is None else self.predictors[name]
 
+    def remembered(self, name: str) -> NDArray[np.int64]:
+        """The squares in a column of earlier moves: all -1 if the positions are no one's."""
+        squares = self.predictor(name)
+        return np.full(len(self), -1) if squares is None else squares.astype(np.int64)
+
     def by_turn(self) -> tuple[NDArray[np.uint64], NDArray[np.uint64]]:
         """The stones of the player to move, and the other's."""
         black_moves = np.bitwise_count(self.black) == np.bitwise_count(self.white)

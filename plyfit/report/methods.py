@@ -25,6 +25,15 @@ from plyfit.report.study_methods import (
 from plyfit.results.labels import label_of
 from plyfit.stats.formatting import listed
 
+_ADDITIONS = {
+    "w_one": "a weight for single stones",
+    "near_last_move": "a bonus for moves near the opponent's last",
+    "in_line_with_own_move": "a bonus for moves in line with one's own last",
+    "last_move_focus": "less dropping of features that hold a stone of the last two moves",
+    "habit_rate": "a chance of repeating a move of an earlier game without a search",
+}
+"""plyfit's own mechanisms, which a reader would otherwise look for in the paper."""
+
 REFERENCES = {
     "Acerbi & Ma, 2017": (
         "Acerbi, L., & Ma, W. J. (2017). Practical Bayesian optimization for model fitting with "
@@ -171,6 +180,8 @@ def _models(results: Results) -> Iterator[str]:
             "line, a three lacks one stone, and a two lacks two."
         )
     for model in results.models:
+        if added := [text for name, text in _ADDITIONS.items() if name in model.names]:
+            yield f"Beyond the published model, {model.name} has {listed(added)}."
         if model.rules:
             yield (
                 f"In {model.name}, the search also followed our own rules "

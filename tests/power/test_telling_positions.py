@@ -70,3 +70,9 @@ def test_too_few_distinct_positions_are_refused(cli, monkeypatch):
     monkeypatch.setattr("plyfit.power.positions._APART", 37)
     done = cli("positions", "--measure", "lapse_rate", "-n", 2, "--effort", 0.01)
     assert "only 1 distinct" in done.err
+
+
+@pytest.mark.slow
+def test_a_model_with_attention_and_habits_can_choose_positions(cli):
+    options = "--model focus_and_habit --measure feature_drop -n 2 --effort 0.05"
+    assert len(cli("positions", *options.split()).out.splitlines()) == 3

@@ -91,6 +91,14 @@ def test_folds_times_formulas_and_the_task_are_told_only_if_there_were_any(
     )
 
 
+def test_plyfit_s_own_mechanisms_are_not_put_down_to_the_paper(study):
+    results = study()
+    assert "Beyond the published model" not in text(results)
+    models = [*results.models, find_model("focus_and_habit", results.board)]
+    said = text(replace(results, models=models))
+    assert re.search(r"Beyond the published model, focus_and_habit has [^.]*earlier game", said)
+
+
 def test_what_depends_on_the_predictors_is_told_as_the_model_has_it(study, pooled):
     results = pooled(study(conditions="ab"))
     sampling = results.sampling.assign(predictors="age + condition", own_slopes="condition")
