@@ -17,6 +17,7 @@ from plyfit.measures.depth_curves import depth_curves
 from plyfit.models import Positions, get_model
 from plyfit.models.builtin import BUILT_IN
 from plyfit.models.declaration import Declaration
+from plyfit.models.positions import HABITS, LAST_MOVE, OWN_LAST_MOVE
 from plyfit.seeds import derive_seed
 
 SHORT = {"stopping_prob": 0.1, "depth": 2}
@@ -63,7 +64,8 @@ def every_parameter():
 def test_each_move_is_played_as_by_the_plain_model_with_that_moves_value(moves, name, base):
     plain, model = get_model(base), declare(f"{name} ~ load", base=base)
     values, parameter = start_of(plain), plain.parameters[plain.names.index(name)]
-    positions = Positions.of(with_predictors(moves, model))
+    earlier = dict.fromkeys([LAST_MOVE, OWN_LAST_MOVE], 13) | dict.fromkeys(HABITS, moves["square"])
+    positions = Positions.of(with_predictors(moves.assign(**earlier), model))
     policy = model.policy(values | {f"{name}_by_load": 0.6})
     found = policy.simulate(positions, 8, 1, threads=2)
     for first, shift in enumerate((-0.6, 0.6)):
