@@ -183,7 +183,8 @@ class Bench:
         for name in ("lab_moves.csv", "opt_hvh.txt"):
             shutil.copy(self.reference / "data" / name, study / "data/raw")
         config = study / "config/config.yaml"
-        config.write_text(config.read_text().replace("blunders: true", "blunders: false"))
+        asked = config.read_text().replace("blunders: true", "blunders: false")
+        config.write_text(asked.replace("focus_and_habit, ", ""))
         before = resource.getrusage(resource.RUSAGE_CHILDREN)
         subprocess.run([sys.executable, "-m", "snakemake", "--cores", "all"], cwd=study, check=True)
         after = resource.getrusage(resource.RUSAGE_CHILDREN)

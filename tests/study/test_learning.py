@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 from plyfit.errors import PlyfitError
@@ -64,3 +65,30 @@ def test_a_damaged_or_outdated_likelihood_is_learnt_again(tied):
     tied.configure(models=["no_tree", "tied"], fit=FIT | {"learning_effort": 0.1})
     assert tied.run().jobs["learn"] == 1
     assert set(tied.fits()["likelihood"]) != set(before["likelihood"])
+
+
+@pytest.mark.slow
+def test_a_population_on_another_board_goes_from_moves_to_a_report(lab, cli):
+    cli(
+        "match",
+        "uct:iterations=20",
+        "random",
+        "--game",
+        "tic-tac-toe",
+        "-n",
+        24,
+        "--play-all",
+        "--moves",
+        "played.csv",
+    )
+    moves = pd.read_csv("played.csv", comment="#")
+    lab.save(
+        moves.assign(participant=(moves["game"] * 2 + moves["move_number"] % 2), opponent=None)
+    )
+    data = {"sources": ["data/raw"], "as_population": True}
+    lab.configure(board="3x3-k3", data=data, models=["focus_and_habit"], fit=FIT)
+    lab.run("all")
+    people = pd.read_csv("results/participants.csv")
+    assert people["participant"].tolist() == ["(everyone)"]
+    assert people["test_nll"].item() < people["chance_nll"].item()
+    assert Path("results/report.html").exists()
