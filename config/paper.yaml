@@ -1,7 +1,7 @@
 # The laboratory experiments of van Opheusden et al., Nature 618 (2023), with the paper's figures:
 #     snakemake --cores all --configfile config/paper.yaml
 # The moves are downloaded and checked against their SHA-256, unless a copy is in data/raw/.
-# Fitting every model is a job for a cluster. docs/validation.md has the results.
+# docs/paper.md has the results, and the time that they take.
 
 seed: 1
 paper: true
@@ -42,8 +42,9 @@ models:
   - triangle
   - opponent_scaling
 
-fit:
-  preset: fast
+fit: # half the usual work, which leaves a model's mean loss a noise of 0.002
+  effort: 0.5
+  learning_effort: 0.5
 
 posterior: false # true adds intervals for main, at a few CPU seconds for each person and session
 

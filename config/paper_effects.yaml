@@ -1,6 +1,6 @@
 # The main findings of van Opheusden et al., Nature 618 (2023), from plyfit's own fits:
 #     snakemake --cores all --configfile config/paper_effects.yaml
-# The moves are downloaded, unless a copy is in data/raw/. docs/validation.md has the results.
+# The moves are downloaded, unless a copy is in data/raw/. docs/paper.md has the results.
 
 # For the paper's own bounds, and a prior like its fits:
 # fit:

@@ -1,4 +1,4 @@
-# The figures of van Opheusden et al. (2023), and its numbers beside ours. See docs/workflow.md.
+# The figures of van Opheusden et al. (2023), and its numbers beside ours. See docs/paper.md.
 
 from plyfit.study.paper import BEST_FITS, PaperPlan
 
