@@ -11,7 +11,7 @@ from plyfit.report.finished_study import Results
 from plyfit.report.questions import of_departures, of_selection
 from plyfit.results.tables import PERSON
 from plyfit.stats.formatting import listed, to_known_digits, to_one_precision
-from plyfit.stats.numbers import as_people
+from plyfit.stats.numbers import as_people, weighted_means
 
 _MOST_NAMED = 3
 
@@ -75,8 +75,10 @@ def _largest_miss(missed: pd.DataFrame) -> Iterator[str]:
 
 
 def _of_people(units: pd.DataFrame, *names: str) -> pd.DataFrame:
-    rows = as_people(units.reindex(columns=[*PERSON, *names]).dropna(subset=list(names)))
-    return rows.groupby(PERSON, dropna=False)[list(names)].mean()
+    """Over all of a person's moves, as in the comparison of models."""
+    rows = as_people(units.reindex(columns=[*PERSON, *names, "moves"]).dropna(subset=list(names)))
+    rows = rows.fillna(dict.fromkeys(PERSON, "") | {"moves": 1})
+    return weighted_means(rows, PERSON, list(names), "moves")
 
 
 def _of_models(table: pd.DataFrame, baseline: str) -> Iterator[str]:

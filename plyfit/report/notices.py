@@ -106,9 +106,10 @@ def _about_the_likelihood(fits: pd.DataFrame) -> Iterator[tuple[str, str]]:
             "Its estimates and intervals may be off. Raise fit.learning_effort.",
         )
     if len(units := own[own["network_disagrees"].eq(True)].drop_duplicates(KEY)):
+        cases = [f"{who} in {model}" for who, model in units[["participant", "model"]].to_numpy()]
         yield (
             f"The engine contradicts the learnt likelihood in {counted(len(units), 'case')}.",
-            f"Do not rely on the estimates and intervals of {some_of(list(units['participant']))}. "
+            f"Do not rely on the estimates and intervals of participant {some_of(cases)}. "
             "Their losses are right. The preset bads fits by simulation alone.",
         )
 

@@ -216,3 +216,10 @@ def test_only_a_slope_on_a_fitted_value_is_said_to_be_flattened(study, pooled, p
 def test_a_check_that_comes_out_otherwise_is_told(by_age, pooled, columns, differs):
     trust = " ".join(findings(pooled(by_age, **columns))[0].trust)
     assert ("own estimates finds a clear effect" in trust) == differs
+
+
+def test_the_quoted_loss_weighs_conditions_as_the_comparison_of_models_does(study):
+    results = study(conditions="ab")
+    is_long = results.participants["condition"] == "a"
+    people = results.participants.assign(moves=100 + 200 * is_long, test_nll=2.0 - is_long)
+    assert "loss is 1.25 nats" in next(adequacy(replace(results, participants=people)))

@@ -153,7 +153,7 @@ def test_a_bound_that_many_press_on_and_a_doubtful_likelihood_are_told(study):
         network_disagrees=[False, False, True, False, False],
     )
     rough, contradicted, pressed = cautions(replace(results, fits=fits))
-    assert "of main is rough" in rough[0] and "intervals of c." in contradicted[1]
+    assert "of main is rough" in rough[0] and "participant c in main." in contradicted[1]
     assert "2 of 5 fitted units press on a bound of stopping probability" in pressed[0]
     assert "planning depth" in pressed[1]
 
